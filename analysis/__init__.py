@@ -1,0 +1,1 @@
+"""Measures and figures: arrays in, numbers and Matplotlib figures out."""

@@ -1,0 +1,1 @@
+"""Many runs: sweeps, calibration, replication and the command line."""

@@ -1,0 +1,38 @@
+"""The `itinerant` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+COMMANDS = ("run", "params", "app", "sweep", "replicate", "calibrate", "diagnose")
+
+
+class Mistake(click.ClickException):
+    """Something the user can mend: one message, no traceback."""
+
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Finds subcommand NAME as `command` in this package's module NAME."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # `itinerant ... | head` is no mistake, and click ends it quietly
+        except (ValueError, OSError) as error:
+            raise Mistake(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="itinerant")
+def main() -> None:
+    """Active-inference agent-based models: run, sweep, replicate and watch them."""
