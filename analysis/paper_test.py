@@ -1,0 +1,133 @@
+"""The workshop paper's three indicators of chaotic itinerancy (its section 5.1).
+
+Passing is no evidence of chaos: agents that act at random pass, and the textbook itinerant system fails.
+`analysis.classifier` has a test that tells them apart.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+MIN_ROWS = 50
+MIN_RUINS = 2
+MIN_SKEWNESS = 1.5
+MAX_EXPONENT_MEAN = 0.05
+MIN_EXPONENT_SD = 0.05
+MIN_SIGN_CHANGES = 0.2
+EXPONENT_WINDOW = 20
+NOISE = -1  # the label of a row that lies in no ruin
+
+CAVEAT = "The paper's test is not evidence of chaos: agents that act at random pass it too."
+
+
+@dataclass(frozen=True, eq=False)
+class PaperTest:
+    """The indicators of one series, with the arrays behind them."""
+
+    features: np.ndarray  # rows by columns, standardised
+    labels: np.ndarray  # the ruin of each row, or NOISE
+    residence_times: np.ndarray
+    exponent: np.ndarray
+    n_ruins: int
+    residence_skewness: float
+    exponent_mean: float
+    exponent_sd: float
+    exponent_sign_changes: float
+
+    @property
+    def indicators(self) -> dict[str, bool]:
+        """Which of the three indicators pass."""
+        return {
+            "ruins": self.n_ruins >= MIN_RUINS,
+            "residence": self.residence_skewness > MIN_SKEWNESS,
+            "exponent": abs(self.exponent_mean) < MAX_EXPONENT_MEAN
+            and self.exponent_sd > MIN_EXPONENT_SD
+            and self.exponent_sign_changes > MIN_SIGN_CHANGES,
+        }
+
+    @property
+    def passes(self) -> bool:
+        return all(self.indicators.values())
+
+    def summary(self) -> dict[str, float]:
+        """The numbers, named as in a model's summary."""
+        return {
+            "passes_paper_test": self.passes,
+            "indicators_passed": sum(self.indicators.values()),
+            "n_ruins": self.n_ruins,
+            "share_between_ruins": float(np.mean(self.labels == NOISE)),
+            "residence_skewness": self.residence_skewness,
+            "exponent_mean": self.exponent_mean,
+            "exponent_sd": self.exponent_sd,
+            "exponent_sign_changes": self.exponent_sign_changes,
+        }
+
+
+def paper_test(series: ArrayLike) -> PaperTest:
+    """Apply the three indicators to `series`, which has one row per step and one column per variable."""
+    table = np.asarray(series, dtype=float)
+    if len(table) < MIN_ROWS:
+        raise ValueError(f"The paper's test needs at least {MIN_ROWS} rows, and this has {len(table)}.")
+    features = standardise(table.reshape(len(table), -1))
+    labels = find_ruins(features)
+    stays = residence_times(labels)
+    exponent = local_exponent(features)
+    signs = np.sign(exponent)
+    return PaperTest(
+        features=features,
+        labels=labels,
+        residence_times=stays,
+        exponent=exponent,
+        n_ruins=int(labels.max()) + 1,
+        residence_skewness=skewness(stays),
+        exponent_mean=float(exponent.mean()),
+        exponent_sd=float(exponent.std()),
+        exponent_sign_changes=float(np.mean(signs[1:] != signs[:-1])),
+    )
+
+
+def standardise(table: np.ndarray) -> np.ndarray:
+    """Give each column mean 0 and sd 1. A constant column becomes zeros."""
+    table = np.ascontiguousarray(table)  # NumPy's rounding of a sum depends on the layout
+    spread = table.std(axis=0)
+    return (table - table.mean(axis=0)) / np.where(spread < 1e-9, np.inf, spread)
+
+
+def find_ruins(features: np.ndarray) -> np.ndarray:
+    """Label each row with its attractor ruin, a cluster found by HDBSCAN, or with NOISE."""
+    if not features.any():
+        return np.zeros(len(features), dtype=int)  # HDBSCAN would split identical rows in two
+    import hdbscan  # takes a second, which runs without a diagnosis need not pay
+
+    # Both algorithms are exact. They break ties differently, so the choice rests on length alone.
+    algorithm = "prims_kdtree" if len(features) <= 2000 else "boruvka_kdtree"
+    return hdbscan.hdbscan(
+        features,
+        min_cluster_size=15,
+        min_samples=5,
+        metric="euclidean",
+        algorithm=algorithm,
+        approx_min_span_tree=False,
+        core_dist_n_jobs=1,
+    )[0]
+
+
+def residence_times(labels: np.ndarray) -> np.ndarray:
+    """The length of each unbroken stay in one ruin. A NOISE row ends a stay and is not one itself."""
+    starts = np.flatnonzero(np.diff(labels, prepend=NOISE - 1))
+    return np.diff(starts, append=len(labels))[labels[starts] != NOISE]
+
+
+def skewness(stays: np.ndarray) -> float:
+    """Fisher's skewness m3 / m2^1.5, or 0 for fewer than three stays or equal ones."""
+    if len(stays) < 3 or stays.min() == stays.max():
+        return 0.0
+    deviations = stays - stays.mean()  # scipy.stats.skew would add a tenth to the time of a sweep
+    return float(np.mean(deviations**3) / np.mean(deviations**2) ** 1.5)
+
+
+def local_exponent(features: np.ndarray) -> np.ndarray:
+    """ln(d(t + 20) / d(t)) / 20, where d(t) is the length of the step from row t to the next."""
+    distance = np.linalg.norm(np.diff(features, axis=0), axis=1) + 1e-12
+    return np.log(distance[EXPONENT_WINDOW:] / distance[:-EXPONENT_WINDOW]) / EXPONENT_WINDOW
