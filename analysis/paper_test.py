@@ -25,6 +25,17 @@ CAVEAT = "The paper's test is not evidence of chaos: agents that act at random p
 class PaperTest:
     """The indicators of one series, with the arrays behind them."""
 
+    SUMMARY = (
+        "passes_paper_test",
+        "indicators_passed",
+        "n_ruins",
+        "share_between_ruins",
+        "residence_skewness",
+        "exponent_mean",
+        "exponent_sd",
+        "exponent_sign_changes",
+    )
+
     features: np.ndarray  # rows by columns, standardised
     labels: np.ndarray  # the ruin of each row, or NOISE
     residence_times: np.ndarray
@@ -52,16 +63,13 @@ class PaperTest:
 
     def summary(self) -> dict[str, float]:
         """The numbers, named as in a model's summary."""
-        return {
-            "passes_paper_test": self.passes,
-            "indicators_passed": sum(self.indicators.values()),
-            "n_ruins": self.n_ruins,
-            "share_between_ruins": float(np.mean(self.labels == NOISE)),
-            "residence_skewness": self.residence_skewness,
-            "exponent_mean": self.exponent_mean,
-            "exponent_sd": self.exponent_sd,
-            "exponent_sign_changes": self.exponent_sign_changes,
-        }
+        first = (
+            self.passes,
+            sum(self.indicators.values()),
+            self.n_ruins,
+            float(np.mean(self.labels == NOISE)),
+        )
+        return dict(zip(self.SUMMARY, (*first, *(getattr(self, n) for n in self.SUMMARY[4:])), strict=True))
 
 
 def paper_test(series: ArrayLike) -> PaperTest:

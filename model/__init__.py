@@ -1,0 +1,24 @@
+"""The worlds. `MODELS` is how the command line, the sweeps and the page find them."""
+
+if __name__ != "itinerant.model":
+    # A second copy under the bare name would lay out the agents' classes a second time.
+    raise ImportError("Import this package as `itinerant.model`.")
+
+from itinerant.agents.declarations import unknown_name
+from itinerant.model.base import Model
+from itinerant.model.culture import CultureModel
+from itinerant.model.dyad import DyadModel
+from itinerant.model.ising import IsingModel
+from itinerant.model.workshop import WorkshopModel
+
+__all__ = ["MODELS", "CultureModel", "DyadModel", "IsingModel", "Model", "WorkshopModel", "model_named"]
+
+MODELS: dict[str, type[Model]] = {
+    cls.description.name: cls for cls in (WorkshopModel, CultureModel, DyadModel, IsingModel)
+}
+
+
+def model_named(name: object) -> type[Model]:
+    if not isinstance(name, str) or name not in MODELS:
+        raise unknown_name(name, MODELS, "model")
+    return MODELS[name]

@@ -1,0 +1,93 @@
+"""exp, log and their relatives. Use these in equations; there is no need to read them.
+
+They agree with the `math` module to the last digit or two. Unlike it, they give the same bits in Python
+and in compiled code, and the compiler can apply them to several agents at once.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import float64, njit
+from numba.extending import intrinsic, register_jitable
+
+LN2_HIGH, LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, which then stands in the low bits
+ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
+EXP_EVEN = tuple(1 / math.factorial(n) for n in range(12, 0, -2))
+EXP_ODD = tuple(1 / math.factorial(n) for n in range(13, 1, -2))
+LOG_SERIES = tuple(2 / n for n in range(21, 1, -2))
+
+
+def equation[Function: Callable[..., Any]](function: Function) -> Function:
+    """Let compiled code call `function`. From Python it stays an ordinary function."""
+    return register_jitable(forceinline=True, error_model="numpy")(function)
+
+
+def _compiled(function: Callable[[float], float]) -> Callable[[float], float]:
+    return njit(cache=True, forceinline=True, error_model="numpy")(function)
+
+
+@intrinsic
+def _multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
+    return float64(float64, float64, float64), lambda context, builder, signature, args: builder.fma(*args)
+
+
+@equation
+def polynomial(x: float, coefficients: tuple[float, ...]) -> float:
+    """Horner's rule, highest power first. For compiled code only."""
+    total = coefficients[0]
+    for coefficient in coefficients[1:]:
+        total = _multiply_add(total, x, coefficient)  # type: ignore[call-arg]
+    return total
+
+
+@_compiled
+def exp(x: float) -> float:
+    """e to the power x: 2^k times a series in the remainder."""
+    rounded = x * (1 / LN2_HIGH) + ROUNDER
+    k = rounded - ROUNDER
+    rest = polynomial(k, (-LN2_LOW, polynomial(k, (-LN2_HIGH, float(x)))))
+    square = rest * rest
+    tail = polynomial(rest, (polynomial(square, EXP_ODD), polynomial(square, EXP_EVEN)))
+    power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
+    result = (1.0 + polynomial(square, (tail, rest))) * power
+    return 0.0 if x < -708.0 else math.inf if x > 709.0 else result
+
+
+@_compiled
+def log(x: float) -> float:
+    """The natural logarithm: k ln 2 plus a series in the remainder. log(0) is minus infinity."""
+    bits = np.float64(x).view(np.int64)
+    k = (bits - ROOT_HALF_BITS) >> 52
+    rest = np.int64(bits - (k << 52)).view(np.float64)
+    ratio = (rest - 1.0) / (rest + 1.0)
+    square = ratio * ratio
+    result = k * LN2_HIGH + (ratio * (2.0 + square * polynomial(square, LOG_SERIES)) + k * LN2_LOW)
+    edge = -math.inf if x == 0 else math.inf if x > 0 else math.nan
+    return result if (x > 0) & (x < math.inf) else edge
+
+
+@_compiled
+def sigmoid(x: float) -> float:
+    """The logistic function σ, which turns log-odds into a probability."""
+    return 1.0 / (1.0 + exp(-x))
+
+
+@_compiled
+def logit(probability: float) -> float:
+    """The inverse of `sigmoid`."""
+    return log(probability / (1.0 - probability))
+
+
+@equation
+def clip(x: float, low: float, high: float) -> float:
+    """The point of [low, high] nearest to x."""
+    return low if x < low else high if x > high else x
+
+
+@equation
+def square(x: float) -> float:
+    """x times x. Python and the compiler round `x**2` differently."""
+    return x * x

@@ -1,0 +1,133 @@
+"""Expected free energy: how bad an action looks, if it is kept up for the whole horizon."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from itinerant.agents.elementary import clip, equation, exp, log, sigmoid, square
+from itinerant.agents.workshop.dynamics import (
+    CHAT,
+    EXPRESS,
+    REST,
+    next_empowerment,
+    next_stamina,
+    next_tie_trust,
+    next_trust,
+    next_variance,
+    stamina_change,
+    synchrony,
+)
+from itinerant.agents.workshop.perception import observation_variance
+
+if TYPE_CHECKING:
+    from itinerant.agents.workshop.agent import WorkshopAgent
+
+
+class FreeEnergy(NamedTuple):
+    """The terms of eq 55, each summed over the horizon. Risks count against an action, information for it."""
+
+    trust_risk: float  # eq 41
+    empowerment_risk: float  # eq 44
+    stamina_risk: float  # eq 46
+    tie_risk: float  # eq 51
+    trust_information: float  # eq 53
+    tie_information: float  # eq 54
+
+
+@equation
+def information_gain(variance: float, noise: float) -> float:
+    """What an observation with variance `noise` would reveal, in nats (eqs 52-54)."""
+    return 0.5 * log(1.0 + variance / noise)
+
+
+@equation
+def foresee_trust(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
+    """Risk that collective trust misses the preference, and information about it (eqs 32-34, 41, 53, 56)."""
+    p = agent.p
+    mean, variance, noise = agent.trust_mean, agent.trust_variance, observation_variance(action, p)
+    risk = information = 0.0
+    for _ in range(p.horizon):
+        information += information_gain(variance, noise)
+        remaining = noise / (noise + variance)  # exp(−2 × the information), as in eq 56
+        mean = imagined_trust(agent, mean, action)
+        variance = next_variance(variance, p.trust_decay, p.trust_noise)
+        risk += p.trust_weight * (square(mean - p.preferred_trust) + variance)
+        variance *= remaining
+    return risk, information
+
+
+@equation
+def foresee_empowerment(agent: "WorkshopAgent", action: int) -> float:
+    """Risk that empowerment misses the preference (eqs 35, 43 and 44)."""
+    p = agent.p
+    empowerment, trust, others = agent.empowerment, agent.trust_mean, expected_expression(agent)
+    preferred, risk, amplifier = agent.preferred_empowerment, 0.0, 0.0
+    for _ in range(p.horizon):
+        if p.complete_model:
+            amplifier, trust = sigmoid(trust), imagined_trust(agent, trust, action)
+        empowerment = next_empowerment(empowerment, action, others, amplifier, p)
+        risk += p.empowerment_weight * square(empowerment - preferred)
+    return risk
+
+
+@equation
+def foresee_stamina(agent: "WorkshopAgent", action: int) -> float:
+    """Risk that stamina misses the preference (eqs 36, 45 and 46)."""
+    p = agent.p
+    stamina, change = agent.stamina, stamina_change(action, expected_expression(agent), p)
+    risk = 0.0
+    for _ in range(p.horizon):
+        stamina = next_stamina(stamina, change, p)
+        risk += p.stamina_weight * square(stamina - p.preferred_stamina)
+    return risk
+
+
+@equation
+def foresee_ties(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
+    """Risk that trust with neighbours misses the preference, and information about it (eqs 51, 54, 56)."""
+    p = agent.p
+    if len(agent.ties) == 0:
+        return 0.0, 0.0
+    mean, variance, trust = agent.mean_tie_trust, agent.mean_tie_variance, agent.trust_mean
+    in_step, per_tie = expected_synchrony(agent, action), 1.0 / len(agent.ties)
+    attention = 1.0 if action == CHAT else p.express_tie_information if action == EXPRESS else 0.0
+    risk = information = 0.0
+    for _ in range(p.horizon):
+        mean, trust = next_tie_trust(mean, in_step, sigmoid(trust), p), imagined_trust(agent, trust, action)
+        variance = next_variance(variance, p.tie_decay, p.tie_noise)
+        risk += p.tie_weight * (square(mean - p.preferred_tie_trust) + variance * per_tie)
+        if attention > 0.0:
+            gained = attention * information_gain(variance, square(p.tie_noise))
+            information += gained
+            variance *= exp(-2.0 * gained)
+    return risk, information
+
+
+@equation
+def imagined_trust(agent: "WorkshopAgent", trust: float, action: int) -> float:
+    """Trust a step later, if the whole group expressed exactly when the agent did (eq 33)."""
+    return next_trust(trust, 1.0 if action == EXPRESS else 0.0, 0.0, agent.p)
+
+
+@equation
+def expected_expression(agent: "WorkshopAgent") -> float:
+    """The share of others expected to express, which follows believed trust (eq 17)."""
+    return clip(agent.trust_mean, 0.0, 1.0)
+
+
+@equation
+def expected_synchrony(agent: "WorkshopAgent", action: int) -> float:
+    """Mean synchrony with the neighbours, if they repeat their last actions (Table 2)."""
+    chatting, expressing = agent.neighbours_chatting, agent.neighbours_expressing
+    resting = len(agent.ties) - chatting - expressing
+    total = resting * synchrony(action, REST) + chatting * synchrony(action, CHAT)
+    return (total + expressing * synchrony(action, EXPRESS)) / len(agent.ties)
+
+
+@equation
+def softmax(rest: float, chat: float, express: float, precision: float) -> tuple[float, float, float]:
+    """The probabilities of three actions, from their expected free energies (eq 57)."""
+    least = min(rest, chat, express)  # without this shift all three weights can underflow to 0
+    rest = exp(precision * (least - rest))
+    chat = exp(precision * (least - chat))
+    express = exp(precision * (least - express))
+    scale = 1.0 / (rest + chat + express)
+    return rest * scale, chat * scale, express * scale

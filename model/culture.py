@@ -1,0 +1,132 @@
+"""The spread of a new idea as a Mesa model. Its equations are in `agents/culture/` and `culture_world.py`."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from itinerant.agents.culture.parameters import CultureParameters
+from itinerant.analysis.camps import assortativity, is_split
+from itinerant.model.conversation import AGENT_COLUMNS, ConversationModel
+from itinerant.model.culture_world import turn_rogue
+from itinerant.model.description import Description
+from itinerant.model.engine.noise import uniforms
+from itinerant.model.interventions import Intervention, SetParameters
+from itinerant.model.networks import Network
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from itinerant.model.base import Model
+
+ROGUE, STRONG_BIAS = -21, -22  # what each random draw is for
+BELIEF_DAYS, VISIT_DAYS = 10, 20  # the last days over which the summary pools
+
+
+class AddRogue(Intervention):
+    """Turn the agent on `node` into a rogue or, without a node, an ordinary agent drawn at random."""
+
+    kind = "add_rogue"
+
+    node: Any = None
+
+    def check(self, parameters: Any) -> None:
+        if self.node is not None:
+            network = parameters.network
+            (Network(range(parameters.n_agents), None) if isinstance(network, str) else network).index(
+                self.node
+            )
+
+    def apply(self, model: "Model") -> None:
+        ordinary = np.flatnonzero(model.column("is_rogue") == 0)
+        if len(ordinary) == 1:
+            raise ValueError("Another rogue would leave no ordinary agent.")
+        drawn = ordinary[uniforms(model.seed, ROGUE, model.network.size)[ordinary].argmin()]
+        turn_rogue(model.population[drawn] if self.node is None else model.agent_at(self.node))
+
+
+class ReleaseRogues(Intervention):
+    """Make every rogue an ordinary agent, who keeps its belief but can now be persuaded."""
+
+    kind = "release_rogues"
+
+    def apply(self, model: "Model") -> None:
+        model.column("is_rogue")[:] = False
+
+
+class CultureModel(ConversationModel):
+    """A population that holds one idea, into which a rogue brings another. One step is one day."""
+
+    description = Description(
+        name="culture",
+        title="Cumulative culture",
+        sentence="A stubborn rogue brings a new idea, and each day everyone chooses whom to talk to.",
+        parameters=CultureParameters,
+        steps=100,
+        columns={
+            "novel_share": "Share holding the new idea",
+            "mean_belief": "Mean belief in the new idea",
+            "stranger_share": "Share visiting a stranger",
+            "home_share": "Share staying home",
+        },
+        agent_columns=AGENT_COLUMNS,
+        outcomes={
+            "final_novel_share": "Share holding the new idea, over the last 10 days",
+            "split": "Split into two camps",
+            "assortativity": "How far visits keep within camps (0 is random, 1 is isolation)",
+        },
+        interventions=(SetParameters, AddRogue, ReleaseRogues),
+        presets={
+            "Half with strong bias (Figure 9A)": {},
+            "Novelty seekers (Figure 9B)": {"strong_bias_share": 0.15},
+            "Strong confirmation bias (Figure 9C)": {"strong_bias_share": 0.85},
+            "No rogue": {"n_rogues": 0},
+            "Eq 9 as printed": {"expression_sign": "printed"},
+        },
+    )
+
+    def build(self) -> None:
+        super().build()
+        p, size = self.parameters, self.network.size
+        order = uniforms(self.seed, ROGUE, size).argsort()
+        self.column("is_rogue")[order[: p.n_rogues]] = True
+        # By rank, so that with one seed a larger share only adds to those who have strong bias.
+        ordinary = order[p.n_rogues :]
+        ranked = ordinary[uniforms(self.seed, STRONG_BIAS, size)[ordinary].argsort()]
+        self.column("has_strong_bias")[ranked[: math.floor(len(ranked) * p.strong_bias_share + 0.5)]] = True
+
+    def summary(self, diagnose: bool = True) -> dict[str, Any]:
+        def last(name: str, days: int) -> np.ndarray:
+            values = self.history.world(name)
+            return (values[1:] if len(values) > 1 else values)[-days:]
+
+        def mean(name: str, days: int = BELIEF_DAYS) -> float:
+            values = last(name, days)
+            return float(values.sum()) / len(values)
+
+        low, high = mean("low_share"), mean("high_share")
+        visits = ("visits", "visits_within_camp", "novel_visitors", "novel_hosts")
+        changes = ("conversions_by_rogue", "conversions_by_others", "lapses")
+        return {
+            "n_agents": self.network.size,
+            "n_ties": self.network.n_ties,
+            "final_novel_share": mean("novel_share"),
+            "final_mean_belief": mean("mean_belief"),
+            "final_middle_share": max(1.0 - low - high, 0.0),
+            "split": is_split(low, high),
+            "assortativity": assortativity(*(int(last(name, VISIT_DAYS).sum()) for name in visits)),
+            "final_stranger_share": mean("stranger_share", VISIT_DAYS),
+            "final_home_share": mean("home_share", VISIT_DAYS),
+            **{name: int(self.history.world(name).sum()) for name in changes},
+        }
+
+    def figure(self) -> "Figure":
+        from itinerant.analysis.belief_figures import culture_figure, series_figure
+
+        title = f"{self.description.title}, seed {self.seed}"
+        if not self.record_agents:
+            return series_figure(
+                self.datacollector.get_model_vars_dataframe(), self.description.columns, title
+            )
+        beliefs, rogues, hosts = (self.history.agents(name) for name in ("belief", "is_rogue", "host"))
+        return culture_figure(beliefs, rogues, hosts, title)

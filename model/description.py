@@ -1,0 +1,65 @@
+"""All that the command line, the sweeps and the page know about a model."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from itinerant.agents.declarations import Parameters
+from itinerant.model.interventions import Intervention
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str  # as typed on the command line
+    title: str
+    sentence: str  # what one is looking at
+    parameters: type[Parameters]
+    steps: int  # the length of the paper's runs
+    columns: Mapping[str, str]  # the model's columns, each with its meaning
+    agent_columns: Mapping[str, str]
+    outcomes: Mapping[str, str]  # the summary's entries that matter most, each with its meaning
+    interventions: tuple[type[Intervention], ...]
+    diagnosed_columns: tuple[str, ...] = ()  # what the paper's test is applied to, if anything
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # the paper's conditions
+
+
+@dataclass(frozen=True)
+class Belief:
+    """Something that an agent holds, beside the truth if there is one."""
+
+    name: str
+    equation: str
+    value: float
+    spread: float | None = None  # its standard deviation
+    truth: float | None = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One option, as the agent weighed it."""
+
+    label: str
+    terms: Mapping[str, float]  # signed, so that they add up to the free energy
+    free_energy: float
+    probability: float
+    chosen: bool
+    habit: float | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why an agent chose what it did in one step."""
+
+    node: Hashable
+    step: int
+    beliefs: tuple[Belief, ...]
+    choices: tuple[Choice, ...]
+    equations: Mapping[str, str]  # the equation of each term, of "free energy" and of "probability"
+
+
+def itemised(terms: Mapping[str, float], free_energy: float) -> dict[str, float]:
+    """`terms`, and whatever an override has added to their sum."""
+    rest = free_energy - sum(terms.values())
+    return (
+        {**terms, "override": rest} if abs(rest) > 1e-9 * max(1.0, *map(abs, terms.values())) else dict(terms)
+    )

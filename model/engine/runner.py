@@ -1,0 +1,136 @@
+"""Takes a model's steps by the fastest path that honours its overrides. All paths give the same bits."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from itinerant.model.engine.driver import DONE, RAISED, run_calls, run_steps
+from itinerant.model.engine.history import History
+from itinerant.model.engine.memory import Memory
+from itinerant.model.engine.schedule import Pass, Schedule, Task
+
+ROWS_PER_THREAD = 10_000  # with fewer, handing work to a thread costs more than it saves
+AGENT_STEPS_PER_CALL = 2_000_000  # Ctrl-C is heard only between calls
+
+
+class Runner:
+    """`on_halt(code)` is called when a pass sets `world.halt`. It raises, or mends and lets the step go on."""
+
+    def __init__(
+        self, memory: Memory, history: History, on_halt: Callable[[int], None], threads: int
+    ) -> None:
+        self.memory, self.history, self.on_halt = memory, history, on_halt
+        self.threads = max(1, min(threads, memory.count(memory.layout.agent) // ROWS_PER_THREAD))
+        self._signature: tuple[Any, ...] | None = None
+        self._task_calls: list[np.ndarray] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Addresses of compiled code mean nothing in another process."""
+        return vars(self) | {"_signature": None, "_tasks": None, "_calls": None, "_task_calls": None}
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.memory.world.schedule
+
+    def set_up(self) -> None:
+        self._run_once(self.schedule.setup)
+
+    def take_stock(self) -> None:
+        """Bring the world's measures up to date with the agents."""
+        self._run_once(self.schedule.step[-1:])
+
+    def _run_once(self, passes: Sequence[Pass]) -> None:
+        for task in self.schedule.tasks(passes, self.memory, ()):
+            self._run(task, _calls_of([task]))
+
+    def all_compiled(self) -> bool:
+        """Look for overrides, and say whether a step can be taken without Python."""
+        agents = self.memory.rows[self.memory.layout.agent].values()
+        signature: tuple[Any, ...] = (
+            self.memory.parameters,
+            self.memory.varied,
+            self.schedule.reach.intact(),
+        )
+        if agents:
+            classes = list(map(type, agents))
+            bodies = [dict(vars(base)) for cls in set(classes) for base in cls.__mro__[:-3]]
+            signature += (classes, bodies, sum(map(len, map(vars, agents))))
+        if signature != self._signature or not signature[2]:
+            self._tasks = self.schedule.tasks(self.schedule.step, self.memory, list(agents))
+            self._calls, self._task_calls = _calls_of(self._tasks), None
+            self._compiled = not any(task.interpreted for task in self._tasks)
+            self._signature = signature
+        return self._compiled
+
+    def advance(self, steps: int) -> None:
+        """Take and record `steps` steps. Call `all_compiled` first."""
+        history, world = self.history, self.memory.world
+        if world.step != history.rows - 1:
+            raise RuntimeError(f"Step {world.step} was broken off halfway, so this model cannot go on.")
+        last = world.step + steps
+        if self.threads > 1:
+            with ThreadPoolExecutor(self.threads - 1) as pool:
+                for _ in range(steps):
+                    self._step_by_passes(pool)
+        most = 1 + AGENT_STEPS_PER_CALL // self.memory.count(self.memory.layout.agent)
+        while (left := last + 1 - history.rows) > 0:
+            if not self._compiled:
+                self._step_by_passes()
+                continue
+            try:
+                halted = run_steps(min(left, history.room(), most), self._calls, *history.targets())
+            finally:  # Ctrl-C is raised here, between two steps
+                history.rows = world.step + (0 if world.halt else 1)
+            if halted != DONE:
+                self._attend(self._tasks[halted])
+                self._finish_step(halted + 1)
+
+    def look_ahead(self) -> None:
+        """Begin the next step and stop once every agent has acted. The model cannot go on afterwards."""
+        self.all_compiled()
+        self.memory.world.step += 1
+        for task in self._tasks[: self.schedule.until_acted]:
+            self._run(task, _calls_of([task]))
+
+    def _step_by_passes(self, pool: ThreadPoolExecutor | None = None) -> None:
+        self.history.room()
+        self.memory.world.step += 1
+        self._finish_step(0, pool)
+
+    def _finish_step(self, first: int, pool: ThreadPoolExecutor | None = None) -> None:
+        if self._task_calls is None:
+            self._task_calls = [_calls_of([task]) for task in self._tasks]
+        for task, calls in zip(self._tasks[first:], self._task_calls[first:], strict=True):
+            self._run(task, calls, pool)
+        self.history.record()
+
+    def _run(self, task: Task, calls: np.ndarray, pool: ThreadPoolExecutor | None = None) -> None:
+        header = self.memory.header
+        if pool and len(calls) == 1 and calls[0, 2] - calls[0, 1] > ROWS_PER_THREAD:
+            cuts = np.linspace(calls[0, 1], calls[0, 2], self.threads + 1).astype(int)
+            own, *shares = (np.array([[calls[0, 0], *ends]]) for ends in pairwise(cuts))
+            pending = [pool.submit(run_calls, header, share) for share in shares]
+            run_calls(header, own)
+            for share in pending:
+                share.result()
+        elif len(calls):
+            run_calls(header, calls)
+        if task.interpreted:
+            task.interpret(self.memory)
+        self._attend(task)
+
+    def _attend(self, task: Task) -> None:
+        world = self.memory.world
+        if code := world.halt:
+            world.halt = 0
+            if code == RAISED:
+                raise RuntimeError(f"{task.source.function.__qualname__} raised the error printed above.")
+            self.on_halt(code)
+
+
+def _calls_of(tasks: Sequence[Task]) -> np.ndarray:
+    calls = [(task.kernel.address, *ends) for task in tasks for ends in task.ranges]
+    return np.array(calls, dtype=np.int64).reshape(-1, 3)

@@ -1,0 +1,102 @@
+"""Things done to a model in mid-run. They are plain data, the same for scripts, sweeps and the page."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import pydantic
+
+from itinerant.agents.declarations import LARGE, Parameters, unknown_name
+
+if TYPE_CHECKING:
+    from itinerant.model.base import Model
+
+
+class Intervention(pydantic.BaseModel):
+    """Applied after `step` has been taken and recorded, so the next row is the first to show it."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    kind: ClassVar[str]
+
+    step: int = pydantic.Field(ge=0)
+
+    def apply(self, model: "Model") -> None:
+        raise NotImplementedError
+
+    def check(self, parameters: Parameters) -> None:
+        """Raise a ValueError if this cannot be done to a model with these parameters."""
+
+    def label(self) -> str:
+        """A few words for a time axis."""
+        return self.kind.replace("_", " ")
+
+    def as_data(self) -> dict[str, Any]:
+        return {"step": self.step, "kind": self.kind, **self.model_dump()}
+
+
+class SetParameters(Intervention):
+    """Change parameters for all agents."""
+
+    kind = "set"
+
+    values: dict[str, Any]
+
+    def check(self, parameters: Parameters) -> None:
+        parameters.changed(self.values)
+        for name in self.values:
+            if not parameters.declared()[name].live:
+                raise ValueError(f"{name} cannot change in mid-run, since it only shapes the start.")
+
+    def apply(self, model: "Model") -> None:
+        model.adopt(model.parameters.changed(self.values), self.values)
+
+    def label(self) -> str:
+        return ", ".join(f"{name} = {value}" for name, value in self.values.items())
+
+
+class PulseTrust(Intervention):
+    """Set collective trust and, unless `beliefs` is false, what every agent takes it to be (section 5.2)."""
+
+    kind = "pulse_trust"
+
+    value: float = pydantic.Field(ge=-LARGE, le=LARGE)
+    beliefs: bool = True  # agents never observe trust itself, so a pulse to it alone does next to nothing
+
+    def apply(self, model: "Model") -> None:
+        model.world.trust = self.value
+        if self.beliefs:
+            model.column("trust_mean")[:] = self.value
+
+    def label(self) -> str:
+        return f"trust → {self.value:g}"
+
+
+def read_interventions(
+    given: Iterable[Any], kinds: Iterable[type[Intervention]], parameters: Parameters
+) -> list[Intervention]:
+    """Check interventions given as objects or as data, and sort them by step."""
+    if isinstance(given, str | Mapping | Intervention) or not isinstance(given, Iterable):
+        raise ValueError(
+            "interventions must be a list. To give mesa.batch_run one, put it in a further list."
+        )
+    known = {cls.kind: cls for cls in kinds}
+    found = [_read(item.as_data() if isinstance(item, Intervention) else item, known) for item in given]
+    for intervention in found:
+        intervention.check(parameters)
+    return sorted(found, key=lambda intervention: intervention.step)
+
+
+def _read(data: Any, known: dict[str, type[Intervention]]) -> Intervention:
+    if not isinstance(data, Mapping) or not isinstance(data.get("kind"), str):
+        raise ValueError(
+            f"An intervention needs a step and a kind ({', '.join(known)}), and {data!r} is none."
+        )
+    if data["kind"] not in known:
+        raise unknown_name(data["kind"], known, "intervention")
+    cls = known[data["kind"]]
+    try:
+        return cls.model_validate({name: value for name, value in data.items() if name != "kind"})
+    except pydantic.ValidationError as failure:
+        error = max(failure.errors(), key=lambda error: error["type"] == "extra_forbidden")
+    if error["type"] == "extra_forbidden":
+        raise unknown_name(error["loc"][0], cls.model_fields, f"{cls.kind} setting")
+    raise ValueError(f"Intervention {cls.kind}, {error['loc'][0]}: {error['msg']}.")
