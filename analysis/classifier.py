@@ -127,7 +127,8 @@ def judge_chaos(table: np.ndarray, state: Forecast, best: Forecast, noisy: list[
     if noisy:
         evidence.append(f"No such rule shows in {listed(noisy)}, which the verdict does not cover.")
     regimes, relaxation = slow_regimes(state.states)
-    swing = swing_time(table, regimes)
+    # With more than two regimes, what looks like a swing within one may be a switch, hence the bound.
+    swing = min(swing_time(table, regimes), max(5 * best.doubling_time, 1))
     pace = max(swing, best.doubling_time if best.chaotic else 0)
     evidence.append(
         f"Its slowest-mixing regions mix in {relaxation:.0f} rows, {relaxation / pace:.1f} times the time scale "
@@ -187,8 +188,10 @@ def judge_noise(columns: Columns, best: Forecast, diverging: set[str]) -> Classi
         if beat.line_share >= MIN_LINE_SHARE or (beat.echo > 0.7 and kurtosis(columns[name]) < 2)
     }
     signals = {name: column for name, column in columns.items() if name not in cycles}
-    if len(signals) > 1:
-        components = principal_components(stack(signals), 3).T
+    # A mixture of rounded columns has valleys that mean nothing.
+    fine = {name: column for name, column in signals.items() if len(np.unique(column)) > 50}
+    if len(fine) > 1:
+        components = principal_components(stack(fine), 3).T
         signals |= {f"principal component {i + 1}": part / part.std() for i, part in enumerate(components)}
     hinted = []
     for name, signal in signals.items():

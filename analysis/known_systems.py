@@ -84,6 +84,10 @@ TUNING: dict[str, dict[str, Source]] = {
         "AR(2), damped swings": autoregression(1.6, -0.85),
         "heavy-tailed AR(1)": autoregression(0.7, tails=3),
         "AR(1) rounded to few values": combine(lambda x: np.round(0.8 * x), autoregression(0.97)),
+        "uniform noise": lambda n_rows, rng: rng.random((n_rows, 4)),
+        "five-point ratings": combine(
+            lambda x: np.clip(np.round(x), -2, 2), autoregression(0.8, n_columns=3)
+        ),
         "rare events": combine(lambda x: x > 2, autoregression(n_columns=2)),
         "AR(1) after a long transient": settling(autoregression(0.8), 8, 0.1),
         "noise and its square": combine(lambda x: np.hstack([x, np.roll(x, 1) ** 2]), autoregression(0.9)),
@@ -134,6 +138,7 @@ TUNING: dict[str, dict[str, Source]] = {
         "3 coupled maps": THREE_MAPS,
         "3 coupled maps beside noise": beside(THREE_MAPS, WHITE),
         "3 coupled maps, 2% noise": observed(THREE_MAPS, 0.02),
+        "sine map on a ring of 3 cells": orbit(lambda x: (x + 0.733 * np.sin(2 * np.pi * x)) % 3, [0.3]),
         "5 coupled maps": coupled_maps(5, 2.0, 0.234),
         "cubic map past its crisis": orbit(lambda x: 2.6 * x - x**3, [0.5]),
     },
@@ -141,12 +146,12 @@ TUNING: dict[str, dict[str, Source]] = {
 
 HELD_OUT: dict[str, dict[str, Source]] = {
     "one_regime": {
-        "uniform noise": lambda n_rows, rng: rng.random((n_rows, 4)),
+        "moving average of skewed noise": combine(
+            lambda x: x**2 + np.roll(x, 1, axis=0) ** 2, autoregression(n_columns=2)
+        ),
         "log-normal AR(1)": combine(np.exp, autoregression(0.85, n_columns=2)),
         "Poisson counts": poisson(combine(lambda x: np.exp(0.3 * x), autoregression(0.9))),
-        "five-point ratings": combine(
-            lambda x: np.clip(np.round(x), -2, 2), autoregression(0.8, n_columns=3)
-        ),
+        "shares out of 12": lambda n_rows, rng: rng.binomial(12, [0.2, 0.5, 0.7], (n_rows, 3)) / 12,
         "threshold autoregression": orbit(lambda x: np.where(x > 0, 0.8 * x, -0.4 * x), [0.0], 1.0),
         "mixed AR(2) after a transient": settling(
             combine(lambda x: x @ np.tri(3), autoregression(0.5, 0.3, n_columns=3)), -15, 0.05
@@ -190,7 +195,7 @@ HELD_OUT: dict[str, dict[str, Source]] = {
         "Holmes map past its crisis": orbit(
             lambda v: (v[1], -0.2 * v[0] + 2.75 * v[1] - v[1] ** 3), [0.3, 0.2]
         ),
-        "sine map on a ring of 3 cells": orbit(lambda x: (x + 0.733 * np.sin(2 * np.pi * x)) % 3, [0.3]),
+        "damped cubic map past its crisis": orbit(lambda x: 3.407 * x * (1 - x * x) * np.exp(-x * x), [0.3]),
     },
 }
 

@@ -16,6 +16,7 @@ MAX_EXPONENT_MEAN = 0.05
 MIN_EXPONENT_SD = 0.05
 MIN_SIGN_CHANGES = 0.2
 EXPONENT_WINDOW = 20
+MAX_CLUSTERED_ROWS = 20_000
 NOISE = -1  # the label of a row that lies in no ruin
 
 CAVEAT = "The paper's test is not evidence of chaos: agents that act at random pass it too."
@@ -106,6 +107,13 @@ def find_ruins(features: np.ndarray) -> np.ndarray:
     """Label each row with its attractor ruin, a cluster found by HDBSCAN, or with NOISE."""
     if not features.any():
         return np.zeros(len(features), dtype=int)  # HDBSCAN would split identical rows in two
+    most = int(np.clip(1e5 / np.sqrt(features.shape[1]), 2000, MAX_CLUSTERED_ROWS))
+    if len(features) > most:
+        from sklearn.metrics import pairwise_distances_argmin
+
+        # HDBSCAN's time grows with the square of the rows, so the others join their nearest in a sample.
+        sample = features[np.sort(np.random.default_rng(0).choice(len(features), most, replace=False))]
+        return find_ruins(sample)[pairwise_distances_argmin(features, sample)]
     import hdbscan  # takes a second, which runs without a diagnosis need not pay
 
     # Both algorithms are exact. They break ties differently, so the choice rests on length alone.

@@ -37,14 +37,15 @@ def splits(column: np.ndarray) -> Iterator[Split]:
     for window in WINDOWS:
         if window <= len(column) / 50:
             level = smooth(column, window) + dither if rests else smooth(column + dither, window)
-            yield from valley_split("level", level, window)
+            yield from valley_split("level", level, window, min(kurtosis(column) - 3, 0))
             if window >= 8:
                 spread = np.log(smooth(size, window) + 1e-3 * size.mean())
-                for split in valley_split("spread", spread, window):
+                for split in valley_split("spread", spread, window, 0):
                     yield replace(split, clear=split.clear and not rests)
 
 
-def valley_split(quantity: str, signal: np.ndarray, window: int) -> Iterator[Split]:
+def valley_split(quantity: str, signal: np.ndarray, window: int, flatness: float) -> Iterator[Split]:
+    """`flatness` is the excess kurtosis before smoothing, of which chance leaves 1 / `window`."""
     found = deepest_valley(signal)
     if found:
         regimes, depth = found
@@ -58,7 +59,7 @@ def valley_split(quantity: str, signal: np.ndarray, window: int) -> Iterator[Spl
                 irregular = regimes.irregularity >= MIN_IRREGULARITY
                 yield Split(quantity, regimes, beyond_chance and forgets and irregular)
     # Regimes that overlap leave no valley, but flatten the top of the density.
-    if window > 1 and kurtosis(signal) < 2.65 - 6 * np.sqrt(memory(signal) / len(signal)):
+    if window > 1 and kurtosis(signal) < 2.65 + flatness / window - 6 * np.sqrt(memory(signal) / len(signal)):
         yield Split(quantity, None, False)
 
 

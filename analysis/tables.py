@@ -12,6 +12,7 @@ from pathlib import Path
 
 MAX_BYTES = 200_000_000
 SEPARATORS = ("\t", ";", ",", "|")  # a comma inside a name or number is commoner than a tab or semicolon
+MISSING = ("", "-", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None")
 PARQUET, WORKBOOK, OLD_WORKBOOK = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -57,12 +58,14 @@ def decode(content: bytes, filename: str) -> str:
         ) from None
 
 
-def read_cells(content: bytes, filename: str, max_rows: int, sheet_names: Iterable[str] = ()) -> Cells:
+def read_cells(
+    content: bytes, filename: str, max_rows: int, max_cells: int, sheet_names: Iterable[str] = ()
+) -> Cells:
     """The cells of a text table, or of a workbook's sheet: one of `sheet_names`, or else the longest."""
     if content.startswith(WORKBOOK):
         cells = workbook_cells(content, filename, max_rows, set(sheet_names))
     else:
-        cells = text_cells(decode(content, filename), filename, max_rows)
+        cells = text_cells(decode(content, filename), filename, max_rows, max_cells)
     if not cells.rows:
         raise ValueError(f"{filename} is empty.")
     # A table need not start in the first column.
@@ -76,9 +79,12 @@ def check_rows(count: int, filename: str, max_rows: int) -> None:
         raise ValueError(f"{filename} has more than {max_rows:,} rows, which is the limit.")
 
 
-def text_cells(text: str, filename: str, max_rows: int) -> Cells:
+def text_cells(text: str, filename: str, max_rows: int, max_cells: int) -> Cells:
     # Where names such as #topic stand in later columns, only a # with a space after it opens a comment.
-    comment = re.compile(r"(#+|%+)(\s|$)|```" if re.search(r'[,;\t]"?#\w', text) else r"[#%](?![,;])|```")
+    # A spreadsheet's error, such as #DIV/0!, never does.
+    comment = re.compile(
+        r"(#+|%+)(\s|$)|```" if re.search(r'[,;\t]"?#\w', text) else r"(?!#[A-Z/0]+[!?]|#N/A)[#%](?![,;])|```"
+    )
     lines = text.replace("\0", "").split("\n")
     comments, filled = [], 0
     for i, line in enumerate(lines):
@@ -94,6 +100,8 @@ def text_cells(text: str, filename: str, max_rows: int) -> Cells:
     separator = find_separator([line for line in lines if line])
     if separator == " ":
         lines = [" ".join(line.partition(" # ")[0].split()) for line in lines]
+    if sum(line.rstrip(separator).count(separator) for line in lines) > max_cells:
+        raise ValueError(f"{filename} has more than {max_cells:,} cells, which is the limit.")
     cells = Cells([], [], separator, comments)
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
     start = 1

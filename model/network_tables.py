@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import networkx as nx
 
-from itinerant.analysis.tables import PARQUET, WORKBOOK, Cells, quote, read_cells, to_number
+from itinerant.analysis.tables import MISSING, PARQUET, WORKBOOK, Cells, quote, read_cells, to_number
 
 MAX_PEOPLE = 1_000_000
 MAX_TIES = 5_000_000
@@ -21,7 +21,7 @@ PERSON = (
     r"friend|partner|contact|neighbou?r|follower|followee|colleague|who|whom"
 )
 WEIGHT = r"(edge|tie)?(weights?|strength|value|count|frequency|freq)|w|n|ties?"
-MISSING = ("", "-", "NA", "N/A", "n/a", "nan", "NaN")
+MAX_CELLS = 25_000_000  # a matrix of 5,000 people
 
 
 @dataclass
@@ -55,7 +55,9 @@ def parse_table(content: bytes, filename: str) -> Listing:
     if not content.startswith(WORKBOOK):
         # networkx.write_edgelist ends each line with a dictionary, of which only the weight matters.
         content = re.sub(rb"(?m)([ \t,;])\{(?:'[^\r\n]*)?\}[ \t]*(?=\r|$)", weight_in_dictionary, content)
-    cells = read_cells(content, filename, MAX_TIES, ("edges", "ties", "links", "edge list", "edgelist"))
+    cells = read_cells(
+        content, filename, MAX_TIES, MAX_CELLS, ("edges", "ties", "links", "edge list", "edgelist")
+    )
     remarks = [f"read the sheet {quote(cells.sheet)}"] if cells.sheet else []
     title = title_length(cells)
     if title:

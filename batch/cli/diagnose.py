@@ -1,0 +1,46 @@
+"""`itinerant diagnose`: what kind of dynamics made a table of series?"""
+
+import json
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--column", "columns", multiple=True, metavar="NAME", help="Use this column only. Repeat for more."
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write diagnosis.png (the panel) and diagnosis.json here.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+def command(file: Path, columns: tuple[str, ...], out: Path | None, as_json: bool) -> None:
+    """Tell noise, cycles, switching, chaos and chaotic itinerancy apart.
+
+    FILE is a table with a row for each step (CSV, TSV, Parquet or xlsx), or the folder that
+    `itinerant run --out` wrote.
+    """
+    import warnings
+
+    from itinerant.analysis.diagnosis import diagnose
+
+    diagnosis = diagnose(file, columns)
+    summary = json.dumps(diagnosis.summary(), indent=2)
+    if out:
+        record, panel = out / "diagnosis.json", out / "diagnosis.png"
+        repeated = record.is_file() and record.read_bytes() == summary.encode()
+        if not repeated and (record.exists() or panel.exists()):
+            raise ValueError(f"{out} already holds another diagnosis. Delete that, or choose another --out.")
+        out.mkdir(parents=True, exist_ok=True)
+        record.write_bytes(summary.encode())
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # letters that the font lacks
+            diagnosis.panel().savefig(panel)
+    click.echo(summary if as_json else diagnosis)
+    if out or not as_json:
+        click.echo(
+            f"\nWrote {panel} and {record}." if out else "\nAdd --out DIR to draw the panel.", err=True
+        )
