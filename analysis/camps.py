@@ -2,7 +2,7 @@
 
 
 def is_split(low_share: float, high_share: float) -> bool:
-    """Whether both poles (beliefs below 1/3 and above 2/3) hold a tenth or more, and each more than the middle.
+    """Whether each pole (beliefs below 1/3, above 2/3) holds a tenth or more, and more than the middle.
 
     An empty middle is not enough, since consensus leaves it empty too.
     """

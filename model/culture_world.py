@@ -67,7 +67,7 @@ class Town(World):
         return agent.options[NEVER_MET]
 
     def count_conversations(self) -> None:
-        """Give each agent its run of today's conversations, and halt if one may meet more than it has room for."""
+        """Give each agent its run of today's conversations, and halt if one lacks room for newcomers."""
         for agent in self.agents:
             agent.n_conversations, agent.was_novel, agent.met_rogue = 0, agent.belief > 0.5, False
         for agent in self.agents:

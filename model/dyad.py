@@ -23,7 +23,7 @@ class DyadModel(ConversationModel):
     description = Description(
         name="dyad",
         title="Two in dialogue",
-        sentence="Two agents start with opposite beliefs; whether they converge depends on how well they listen.",
+        sentence="Two agents start with opposite beliefs, and converge only if they listen to each other.",
         parameters=DyadParameters,
         steps=18,
         columns={"belief_1": "First agent's belief", "belief_2": "Second agent's belief"},

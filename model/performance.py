@@ -59,9 +59,9 @@ class PerformanceModel(Model):
         if summary["passes_paper_test"] is None:
             return [f"The run is too short for the paper's test, which needs {MIN_ROWS} steps."]
         indicators = (
-            "The paper's indicators: {n_ruins} ruins; residence times with skewness {residence_skewness:.2f}; "
-            "a local exponent with mean {exponent_mean:.3f} and sd {exponent_sd:.3f}, whose sign changes at "
-            "{exponent_sign_changes:.0%} of steps. {indicators_passed} of 3 pass."
+            "The paper's indicators: {n_ruins} ruins; residence times with skewness "
+            "{residence_skewness:.2f}; a local exponent with mean {exponent_mean:.3f} and sd "
+            "{exponent_sd:.3f}, whose sign changes at {exponent_sign_changes:.1%} of steps. {indicators_passed} of 3 pass."
         ).format(**summary)
         frozen = " Nobody ever expressed, so the run is frozen and fails regardless." * summary["frozen"]
         return [indicators + frozen, f"{CAVEAT} `itinerant diagnose` applies a sound test."]

@@ -119,8 +119,8 @@ def network_from_data(data: Any) -> Network | str:
     if isinstance(data, str) and data in GENERATED_NETWORKS:
         return data
     problem = ValueError(
-        f"A scenario's network must be one of {', '.join(GENERATED_NETWORKS)}, or hold `nodes` (distinct names) "
-        "and `ties` (pairs of places in that list, from 0)."
+        f"A scenario's network must be one of {', '.join(GENERATED_NETWORKS)}, or hold `nodes` "
+        "(distinct names) and `ties` (pairs of places in that list, from 0)."
     )
     if not (
         isinstance(data, dict) and isinstance(data.get("nodes"), list) and isinstance(data.get("ties"), list)

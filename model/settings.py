@@ -45,7 +45,8 @@ def read_parameters[P: Parameters](cls: type[P], values: Mapping[str, Any], list
         return parameters
     if "n_agents" in values and settings["n_agents"] != network.size:
         raise ValueError(
-            f"n_agents is {settings['n_agents']}, but the network has {network.size} nodes. Leave n_agents out."
+            f"n_agents is {settings['n_agents']}, but the network has {network.size} nodes. "
+            "Leave n_agents out."
         )
     return parameters.changed({"network": network, "n_agents": network.size})
 
@@ -59,8 +60,8 @@ def read_agent_classes(
     for cls in (usual, *exceptions.values()):
         if not (isinstance(cls, type) and issubclass(cls, base)):
             raise ValueError(
-                f"agent_class must be a subclass of {base.__name__}, or a dict from nodes to such, not {cls!r}. "
-                "To give mesa.batch_run a dict, put it in a list."
+                f"agent_class must be a subclass of {base.__name__}, or a dict from nodes to such, "
+                f"not {cls!r}. To give mesa.batch_run a dict, put it in a list."
             )
     return usual, {network.index(node): cls for node, cls in exceptions.items()}
 

@@ -97,9 +97,11 @@ class CultureParameters(ConversationParameters):
     adherence_b: float = traits(
         1.5, "", "Second Beta shape of adherence to the old idea.", "calibrated", 1, low=SMALL)
 
-    strong_bias_share: float = bias(0.5, "f", "Share of agents with strong confirmation bias.", "paper", high=1)
+    strong_bias_share: float = bias(
+        0.5, "f", "Share of agents with strong confirmation bias.", "paper", high=1)
     weak_bias: float = bias(
-        0.65, "A_C", "Mean wish to hear one's own idea, if weak.", "calibrated", 15, low=SMALL, high=1 - SMALL)
+        0.65, "A_C", "Mean wish to hear one's own idea, if weak.", "calibrated", 15,
+        low=SMALL, high=1 - SMALL)
     strong_bias: float = bias(
         0.99, "A_C", "Mean wish to hear one's own idea, if strong.", "chosen", 15, low=SMALL, high=1 - SMALL)
     bias_concentration: float = bias(100.0, "", "Beta concentration of that wish.", "chosen", low=SMALL)
@@ -109,10 +111,12 @@ class CultureParameters(ConversationParameters):
     valence_sets_visits: bool = visiting(True, "", "Whether valence sets that sureness.", "paper", 11)
     risk_weight: float = visiting(1.0, "", "Weight of risk; 0 removes confirmation bias.", "paper", 12)
     novelty: float = visiting(
-        0.1, "H", "Appeal of a stranger; −0.1 is eq 12 as printed.", "paper", 12, low=-LARGE, slider=(-0.5, 0.5))
+        0.1, "H", "Appeal of a stranger; −0.1 is eq 12 as printed.", "paper", 12,
+        low=-LARGE, slider=(-0.5, 0.5))
     memory_days: int = visiting(
         40, "", "Days for which a partner's words are remembered.", "calibrated", 13, high=10**9)
-    visit_habit_precision: float = visiting(1.0, "γ_E,visit", "Pull of whom one usually visits.", "chosen", 11)
+    visit_habit_precision: float = visiting(
+        1.0, "γ_E,visit", "Pull of whom one usually visits.", "chosen", 11)
     visit_habit_rate: float = visiting(0.1, "", "Growth of that habit per visit.", "chosen", 11)
     may_stay_home: bool = visiting(True, "", "Whether staying home is an option.", "paper", 11)
 # fmt: on
@@ -129,7 +133,8 @@ class CultureParameters(ConversationParameters):
 # fmt: off
 class DyadParameters(ConversationParameters):
     sensitivity_mean: float = traits(
-        3.0, "γ_other", "Weight given to the partner's words: 0.1 is low, 3 high.", "chosen", 5, slider=(0, 6))
+        3.0, "γ_other", "Weight given to the partner's words: 0.1 is low, 3 high.", "chosen", 5,
+        slider=(0, 6))
     equal_sensitivity: bool = traits(True, "", "Whether both have exactly that sensitivity.", "chosen")
     first_belief: float = traits(0.1, "x", "The first agent's belief in the new idea.", "chosen", 1, high=1)
     second_belief: float = traits(0.9, "x", "The second agent's belief in it.", "chosen", 1, high=1)

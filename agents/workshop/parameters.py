@@ -50,7 +50,8 @@ class WorkshopParameters(Parameters):
         0.5, "c_S^Hill", "Most trust that expression can add; 0 is the linear model.", "paper", 11)
     hill_coefficient: float = trust(4.0, "n", "Steepness of the critical mass.", "paper", 6, low=TINY)
     hill_threshold: float = trust(
-        0.4, "K", "Share expressing that gives half the effect: the critical mass.", "paper", 6, slider=(0, 1))
+        0.4, "K", "Share expressing that gives half the effect: the critical mass.", "paper", 6,
+        slider=(0, 1))
     trust_noise: float = trust(0.03, "σ_S", "Random change in trust.", "paper", 11, slider=(0, 0.2))
 
     tie_decay: float = ties(0.9, "a_W", "Share of a pair's trust that outlasts a step.", "paper", 15, below=1)
@@ -92,7 +93,8 @@ class WorkshopParameters(Parameters):
     express_variance: float = sensing(
         0.004, "R_express", "Variance of what an expressing agent observes.", "calibrated", 20, low=TINY)
 
-    preferred_trust: float = wants(2.2, "μ_S", "Collective trust that is wanted.", "calibrated", 18, low=-LARGE)
+    preferred_trust: float = wants(
+        2.2, "μ_S", "Collective trust that is wanted.", "calibrated", 18, low=-LARGE)
     preferred_empowerment: float = wants(
         0.25, "μ_U", "Empowerment that is wanted at the start.", "calibrated", 18, low=-LARGE, live=False)
     preferred_stamina: float = wants(1.0, "μ_H", "Stamina that is wanted.", "calibrated", 18)
@@ -108,7 +110,8 @@ class WorkshopParameters(Parameters):
     max_precision: float = learning(0.5, "Π_max", "Precision of learning at high trust.", "paper", 28)
     precision_sharpness: float = learning(
         4.0, "λ", "How sharply trust opens the gate.", "paper", 28, slider=(0, 16))
-    trust_threshold: float = learning(0.5, "θ_S", "Trust that opens the gate halfway.", "paper", 28, low=-LARGE)
+    trust_threshold: float = learning(
+        0.5, "θ_S", "Trust that opens the gate halfway.", "paper", 28, low=-LARGE)
     preference_noise: float = learning(0.005, "σ_μ", "Random drift of the preference.", "paper", 26)
     preference_variance: float = learning(0.1, "v_μ", "Uncertainty about the preference.", "paper", 30)
     mastery_sharpness: float = learning(5.0, "λ_z", "How sharply an overshoot counts.", "paper", 31)

@@ -35,7 +35,7 @@ class Collector(mesa.DataCollector):
         self._cached: dict[str, list[Any]] | None = None
 
     def collect(self, model: "Model") -> None:
-        """Record the present step again, after changing it by hand. The model records every step by itself."""
+        """Record the present step again, after a change by hand. Steps are recorded without this."""
         model.runner.take_stock()
         model.history.record()
         self.add_extras()

@@ -45,8 +45,8 @@ class History:
             if steps * world_bytes < free:
                 remedy = "Set record_agents=False, or r" + remedy[1:]
             raise ValueError(
-                f"The history of {steps:,} steps of {self._agent_shape[1]:,} agents needs {needed / 1e9:.1f} GB, "
-                f"and {free / 1e9:.1f} GB can be had. {remedy}."
+                f"The history of {steps:,} steps of {self._agent_shape[1]:,} agents needs "
+                f"{needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB can be had. {remedy}."
             )
 
     def room(self) -> int:

@@ -64,7 +64,7 @@ def normal(seed: int, step: int, purpose: int, index: int, other: int) -> float:
 
 @native
 def log_gamma(shape: float, seed: int, step: int, purpose: int, index: int, other: int) -> float:
-    """Marsaglia and Tsang's draw from Gamma(shape + 1), scaled down in logarithms so that it cannot underflow."""
+    """Marsaglia and Tsang's Gamma(shape + 1), scaled down in logarithms so that it cannot underflow."""
     bits = _bits(seed, step, purpose, index, other)
     scaling = log(_uniform(bits)) / shape
     centre = shape + 2.0 / 3.0

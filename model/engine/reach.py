@@ -1,4 +1,4 @@
-"""Everything that a function can call or read. It tells when compiled code no longer stands for the source."""
+"""All that a function can call or read, which tells when compiled code no longer matches the source."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence

@@ -17,7 +17,7 @@ AGENT_STEPS_PER_CALL = 2_000_000  # Ctrl-C is heard only between calls
 
 
 class Runner:
-    """`on_halt(code)` is called when a pass sets `world.halt`. It raises, or mends and lets the step go on."""
+    """When a pass sets `world.halt`, `on_halt(code)` raises, or mends things and lets the step go on."""
 
     def __init__(
         self, memory: Memory, history: History, on_halt: Callable[[int], None], threads: int
