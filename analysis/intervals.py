@@ -1,0 +1,61 @@
+"""95% confidence intervals for what independent runs give: rates, means and paired differences."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtrit
+
+UPPER_QUANTILE = 0.975
+
+
+class Interval(NamedTuple):
+    """An estimate with its 95% confidence interval. What the data cannot tell is NaN."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+UNKNOWN = Interval(math.nan, math.nan, math.nan)
+
+
+def wilson(successes: int, n: int) -> Interval:
+    """A rate with Wilson's score interval, which stays honest near 0 and 1."""
+    if not 0 <= successes <= n:
+        raise ValueError(f"There cannot be {successes} successes in {n} trials.")
+    if n == 0:
+        return UNKNOWN
+    z = float(ndtri(UPPER_QUANTILE))
+    successes, n = int(successes), int(n)
+    centre = (successes + z**2 / 2) / (n + z**2)
+    margin = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
+    low = 0.0 if successes == 0 else centre - margin
+    high = 1.0 if successes == n else centre + margin
+    return Interval(successes / n, low, high)
+
+
+def mean_interval(values: ArrayLike) -> Interval:
+    """A mean with Student's interval. Undefined values (None, NaN) are left out."""
+    sample = np.asarray(values, dtype=float)
+    sample = sample[~np.isnan(sample)]
+    if sample.size == 0:
+        return UNKNOWN
+    mean = float(sample.mean())
+    if sample.size == 1:
+        return Interval(mean, math.nan, math.nan)
+    standard_error = sample.std(ddof=1) / math.sqrt(sample.size)
+    margin = float(stdtrit(sample.size - 1, UPPER_QUANTILE) * standard_error)
+    return Interval(mean, mean - margin, mean + margin)
+
+
+def paired_interval(a: ArrayLike, b: ArrayLike) -> Interval:
+    """The mean of `a - b`, paired by position, with Student's interval.
+
+    A pair with an undefined value is left out.
+    """
+    first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    if first.shape != second.shape:
+        raise ValueError(f"Cannot pair {first.size} values with {second.size}.")
+    return mean_interval(first - second)
