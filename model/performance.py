@@ -61,7 +61,8 @@ class PerformanceModel(Model):
         indicators = (
             "The paper's indicators: {n_ruins} ruins; residence times with skewness "
             "{residence_skewness:.2f}; a local exponent with mean {exponent_mean:.3f} and sd "
-            "{exponent_sd:.3f}, whose sign changes at {exponent_sign_changes:.1%} of steps. {indicators_passed} of 3 pass."
+            "{exponent_sd:.3f}, whose sign changes at {exponent_sign_changes:.1%} of steps. "
+            "{indicators_passed} of 3 pass."
         ).format(**summary)
         frozen = " Nobody ever expressed, so the run is frozen and fails regardless." * summary["frozen"]
         return [indicators + frozen, f"{CAVEAT} `itinerant diagnose` applies a sound test."]
