@@ -1,0 +1,1 @@
+"""Replicate both papers, claim by claim."""
