@@ -1,1 +1,19 @@
 """Many runs: sweeps, calibration, replication and the command line."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from itinerant.batch.sweeps.driver import sweep
+    from itinerant.batch.sweeps.store import load_sweep
+
+__all__ = ["load_sweep", "sweep"]
+
+_HOMES = {"sweep": "sweeps.driver", "load_sweep": "sweeps.store"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, since `itinerant --help` comes through this module."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,226 @@
+"""Runs a sweep from its plan to its table, in memory or in a folder that can be resumed."""
+
+import math
+import os
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from itinerant.batch.sweeps import provenance
+from itinerant.batch.sweeps.jobs import Job, Measure, Result, runs_table
+from itinerant.batch.sweeps.plan import Plan, PlanSource
+from itinerant.batch.sweeps.store import (
+    MANIFEST,
+    StoredSweep,
+    as_frame,
+    joined,
+    load_sweep,
+    write_manifest,
+    writing_to,
+)
+from itinerant.batch.sweeps.workers import MOST_ROWS, Dealer
+from itinerant.model.settings import whole_number
+
+REPORTS = ("summary.csv", "differences.csv", "sensitivity.csv", "figure.png", "runs.csv")
+MOST_WAITING = 2048  # runs that are finished but not yet stored
+REPLAYED_RUNS, REPLAY_SECONDS = 200, 3.0
+
+
+def sweep(
+    plan: PlanSource,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+    measure: Measure | None = None,
+) -> pd.DataFrame:
+    """Run every cell of a plan with every seed, and return one row per run.
+
+    Args:
+        plan: The path of a TOML file, or a dict of the same shape.
+        out: A folder to store the runs in, and to resume from. Without one they stay in memory.
+        workers: The number of processes. By default all cores are used, unless the sweep is tiny.
+        scheduler: The address of a Dask scheduler to run on instead.
+        progress: Whether to show progress on standard error; by default, if that is a terminal.
+        measure: A function of the finished model that returns a dict of further columns.
+
+    A run that raises has its message in the column `error`, and a warning says how many did.
+    """
+    runs = Sweep(Plan(plan), workers, scheduler, progress, measure)
+    if out is None:
+        frame = runs.in_memory()
+    else:
+        with runs.into(Path(out)):
+            frame = load_sweep(out)
+    if len(errors := frame["error"].dropna()):
+        warnings.warn(
+            f"{len(errors):,} of {len(frame):,} runs failed. The first: {errors.iloc[0]}", stacklevel=2
+        )
+    return frame
+
+
+class Sweep:
+    def __init__(
+        self,
+        plan: Plan,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: bool | None = None,
+        measure: Measure | None = None,
+    ) -> None:
+        if workers is not None and scheduler is not None:
+            raise ValueError("Give workers or a scheduler, not both: a cluster brings its own workers.")
+        if measure is not None and not callable(measure):
+            raise ValueError(f"measure must be a function of the finished model, not {measure!r}.")
+        self.workers = None if workers is None else whole_number("workers", workers, 1, 1024)
+        self.plan, self.scheduler, self.measure = plan, scheduler, measure
+        self.progress = sys.stderr.isatty() if progress is None else progress
+
+    def in_memory(self) -> pd.DataFrame:
+        if self.plan.trajectories:
+            raise ValueError("trajectories are stored in a folder, so this plan needs `out`.")
+        tables: list[pa.Table] = []
+        self._run(np.zeros(self.plan.n_runs, dtype=bool), lambda part: tables.append(part["runs"]))
+        frame = as_frame(joined(tables).sort_by([("seed", "ascending"), ("cell", "ascending")]))
+        frame.attrs |= {"plan": self._design(), "outcomes": dict(self.plan.model.description.outcomes)}
+        return frame
+
+    def _design(self) -> dict[str, Any]:
+        return {"vary": self.plan.varied, "sample": self.plan.sample and vars(self.plan.sample)}
+
+    @contextmanager
+    def into(self, folder: Path) -> Iterator[StoredSweep]:
+        """Complete the sweep in `folder`, which stays locked for the block."""
+        record = provenance.record(self.plan, self.measure is not None)
+        with writing_to(folder, REPORTS):
+            if (folder / MANIFEST).exists():
+                record = self._continued(StoredSweep(folder), record)
+            if not (folder / MANIFEST).exists() or StoredSweep(folder).manifest != record:
+                write_manifest(folder, record)
+            stored = StoredSweep(folder)
+            self._run(stored.succeeded(), stored.add)
+            stored.merge()
+            yield stored
+
+    def _continued(self, stored: StoredSweep, record: dict[str, Any]) -> dict[str, Any]:
+        """The manifest with which to go on. Raises if going on could mix two different things."""
+        if not stored.succeeded().any():  # nothing to mix with, so a mended plan or class may start afresh
+            for name in ("runs", "trajectories", "agents"):
+                for path in (stored.folder / f"{name}.parquet", *stored.parts(name)):
+                    path.unlink(missing_ok=True)
+            return record
+        provenance.check_same(stored.manifest, record, stored.folder)
+        if len(dropped := np.setdiff1d(stored.seeds, self.plan.seeds)):
+            raise ValueError(
+                f"The sweep in {stored.folder} has {len(stored.seeds):,} seeds, and this plan leaves some out, "
+                f"such as {dropped[0]}. Seeds can only be added. {provenance.ANOTHER_FOLDER}"
+            )
+        known, (now,) = stored.manifest["environments"], record["environments"]
+        if now != known[-1] or self.measure or self.plan.agent_classes() or not now["loaded_equations"]:
+            self._replay(stored)
+        return stored.manifest | {
+            "seeds": record["seeds"],
+            "environments": known + [now] * (now != known[-1]),
+        }
+
+    def _replay(self, stored: StoredSweep) -> None:
+        """Repeat one stored run of each condition, then others for a few seconds, and compare."""
+        plan, numbers = self.plan, np.flatnonzero(stored.succeeded())
+        conditions = numbers % plan.n_cells // (plan.n_cells // len(plan.conditions))
+        firsts = numbers[np.unique(conditions, return_index=True)[1]]
+        others = np.random.default_rng(0).choice(numbers, min(REPLAYED_RUNS, len(numbers)), replace=False)
+        chosen = dict.fromkeys([*firsts.tolist(), *others.tolist()], {})  # noqa: RUF024
+        for table in stored.windows():
+            table = table.filter(np.isin(stored.numbers(table), list(chosen)))
+            chosen |= zip(stored.numbers(table).tolist(), table.to_pylist(), strict=True)
+        deadline = time.monotonic() + REPLAY_SECONDS
+        for place, before in enumerate(chosen.values()):
+            if place >= len(firsts) and time.monotonic() > deadline:
+                break
+            number = np.array([np.searchsorted(plan.seeds, before["seed"]) * plan.n_cells + before["cell"]])
+            rows = Job.of(plan, number, self.measure).run().rows
+            (after,) = runs_table(plan, number, rows).to_pylist()
+            # A later release may add outcomes, but a measure must keep its columns.
+            for name in ("error", *before, *(after if self.measure else ())):
+                if not _agree(before.get(name), after.get(name)):
+                    raise ValueError(
+                        f"The code no longer gives the results stored in {stored.folder}: with seed "
+                        f"{before['seed']} in cell {before['cell']}, {name} was {before.get(name)!r} and is now "
+                        f"{after.get(name)!r}. Either code has been edited, or yours draws random numbers "
+                        f"without the model's seed. {provenance.ANOTHER_FOLDER}"
+                    )
+
+    def _run(self, done: np.ndarray, store: Callable[[dict[str, pa.Table]], None]) -> None:
+        waiting: list[tuple[np.ndarray, Result]] = []
+
+        def flush() -> None:
+            if not (batch := waiting[:]):
+                return
+            waiting.clear()
+            rows = [row for _, result in batch for row in result.rows]
+            part = {"runs": runs_table(self.plan, np.concatenate([numbers for numbers, _ in batch]), rows)}
+            for name in {name for _, result in batch for name in result.histories}:
+                part[name] = joined(
+                    [table for _, result in batch for table in result.histories.get(name, ())]
+                )
+            store(part)
+
+        start = flushed = time.monotonic()
+        count = 0
+        with _progress_bar(len(done), int(np.count_nonzero(done)), self.progress) as (advance, say):
+            dealer = Dealer(self.plan, done, self.measure, say)
+            try:
+                with closing(dealer.results(self.workers, self.scheduler)) as results:
+                    for numbers, result in results:
+                        waiting.append((numbers, result))
+                        advance(len(numbers))
+                        count, now = count + len(numbers), time.monotonic()
+                        # A kill costs a second's work, or in a long sweep a hundredth of it up to a minute.
+                        is_due = now - flushed > min(max(1.0, (now - start) / 100), 60.0)
+                        if is_due or count >= MOST_WAITING or count * self.plan.rows_per_run >= MOST_ROWS:
+                            flush()
+                            count, flushed = 0, now
+            finally:
+                flush()
+
+
+def _agree(before: Any, after: Any) -> bool:
+    """Another processor may round a library's last digits differently."""
+    if isinstance(before, float) and isinstance(after, float):
+        return math.isclose(before, after, rel_tol=1e-9, abs_tol=1e-12) or repr(before) == repr(after)
+    return before == after or repr(before) == repr(after)
+
+
+@contextmanager
+def _progress_bar(
+    total: int, done: int, shown: bool
+) -> Iterator[tuple[Callable[[int], Any], Callable[[str], Any]]]:
+    """Gives a function to count finished runs with, and one to say something."""
+    if not shown or done == total:
+        yield (lambda count: None), (lambda text: None)
+        return
+    from tqdm import tqdm
+
+    if done:
+        print(f"Resuming: {done:,} of {total:,} runs are already stored.", file=sys.stderr)
+    interval = 0.2 if sys.stderr.isatty() else 30.0  # a log file needs few lines
+    shape = "{percentage:3.0f}% |{bar}| {n:,} of {total:,} runs, {elapsed} gone, {remaining} left"
+    with tqdm(
+        total=total,
+        initial=done,
+        bar_format=shape,
+        mininterval=interval,
+        maxinterval=60,
+        miniters=1,
+        smoothing=0.05,
+    ) as bar:
+        yield bar.update, lambda text: bar.write(text, file=sys.stderr)

@@ -1,0 +1,115 @@
+"""Other processes to run jobs in: this machine's cores, or a Dask cluster."""
+
+import os
+import pickle
+import time
+from concurrent.futures import Future
+from typing import Any, ClassVar, Protocol
+
+from joblib.externals import loky
+
+from itinerant.batch.sweeps.jobs import Result
+from itinerant.batch.sweeps.lifeline import follow
+from itinerant.batch.sweeps.provenance import loaded_equations, source_digest
+
+IDLE_SECONDS = 300
+CONNECT_SECONDS = 10
+ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+
+
+def work(job: bytes, equations: str, source: str | None) -> Result:
+    """Run a job from this sweep's own driver, unless this process would run other code than it would."""
+    unpacked = pickle.loads(job)
+    if loaded_equations(unpacked.model) != equations or source not in (None, source_digest()):
+        raise ValueError(
+            "A worker has other code than this process. If you have edited the model, start Python afresh; "
+            "on a cluster, install the same itinerant and Python everywhere and restart the workers."
+        )
+    return unpacked.run()
+
+
+class Pool(Protocol):
+    deaths: tuple[type[BaseException], ...]  # what a job raises if its worker died
+
+    def size(self) -> int: ...
+
+    def submit(self, job: bytes, equations: str) -> Future[Result]: ...
+
+    def recover(self) -> None:
+        """Get ready for more jobs after a death."""
+
+    def close(self, finished: bool) -> None: ...
+
+
+class LocalPool:
+    """Its workers outlive a sweep that ends well, so that the next need not wait for them."""
+
+    deaths: tuple[type[BaseException], ...] = (loky.process_executor.TerminatedWorkerError,)
+    idle: ClassVar[dict[int, Any]] = {}  # at most one executor, by its number of workers
+
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self.executor = self.idle.pop(workers, None) or self._start()
+
+    def _start(self) -> Any:
+        return loky.ProcessPoolExecutor(
+            self.workers, timeout=IDLE_SECONDS, initializer=follow, initargs=(os.getpid(),), env=ONE_THREAD
+        )
+
+    def size(self) -> int:
+        return self.workers
+
+    def submit(self, job: bytes, equations: str) -> Future[Result]:
+        return self.executor.submit(work, job, equations, None)
+
+    def recover(self) -> None:
+        self.executor.shutdown(kill_workers=True)
+        self.executor = self._start()
+
+    def close(self, finished: bool) -> None:
+        if not finished:
+            self.executor.shutdown(kill_workers=True)
+            return
+        while self.idle:
+            self.idle.popitem()[1].shutdown(wait=False)
+        self.idle[self.workers] = self.executor
+
+
+class ClusterPool:
+    """Dask itself gives a dead worker's jobs to another, and reports one that keeps killing them."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise ValueError("A scheduler needs Dask. Install itinerant with its extra, [cluster].") from None
+        try:
+            self.client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise OSError(f"No Dask scheduler answers at {address}: {error}") from error
+        self.address = address
+        self.deaths: tuple[type[BaseException], ...] = (distributed.KilledWorker,)
+        self.executor = self.client.get_executor(pure=False)
+        self._size, self._asked = 0, -float("inf")
+
+    def size(self) -> int:
+        """Workers may come and go at any time."""
+        if time.monotonic() - self._asked > 1:
+            if self.client.status != "running":
+                raise self.lost()
+            self._size, self._asked = sum(self.client.nthreads().values()), time.monotonic()
+        return self._size
+
+    def lost(self) -> OSError:
+        return OSError(f"The scheduler at {self.address} has gone. The runs stored so far are safe.")
+
+    def submit(self, job: bytes, equations: str) -> Future[Result]:
+        if self.client.status != "running":
+            raise self.lost()
+        return self.executor.submit(work, job, equations, source_digest())
+
+    def recover(self) -> None:
+        pass
+
+    def close(self, finished: bool) -> None:
+        self.client.close()

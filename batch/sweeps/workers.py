@@ -1,0 +1,151 @@
+"""Deals a plan's runs out as jobs, here or to a pool, and sees that each is done whatever dies."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from functools import partial
+
+import joblib
+import numpy as np
+
+from itinerant.batch.sweeps.jobs import Job, Measure, Result
+from itinerant.batch.sweeps.plan import Plan
+from itinerant.batch.sweeps.pools import IDLE_SECONDS, ClusterPool, LocalPool, Pool
+from itinerant.batch.sweeps.provenance import loaded_equations
+from itinerant.batch.sweeps.user_code import own_modules, packed
+
+JOB_SECONDS = 0.2  # long enough to hide the cost of sending a job, short enough to share the work evenly
+MOST_RUNS, MOST_ROWS = 512, 2**17  # in one job
+START_SECONDS = 4.0  # less work than this is over before new workers have repaid their start
+WARM_SECONDS = 0.03
+MOST_DEATHS = 40  # without a run's success between them
+DIED = "WorkerDied: the process ended abruptly each time it took this run, perhaps for lack of memory."
+
+type Done = tuple[np.ndarray, Result]
+
+
+class Dealer:
+    """Yields the results of the runs that are not `done`, in any order."""
+
+    spent = 0.0  # by this process on sweeps that were each too small for workers
+    last_pool = -float("inf")
+    compiled: set[type] = set()  # noqa: RUF012
+
+    def __init__(
+        self, plan: Plan, done: np.ndarray, measure: Measure | None, say: Callable[[str], None]
+    ) -> None:
+        self.plan, self.done, self.measure, self.say = plan, done, measure, say
+        self.left, self.position = len(done) - int(np.count_nonzero(done)), 0
+        self.pace: float | None = None  # seconds per run
+        self.count = 1
+
+    def results(self, workers: int | None, scheduler: str | None) -> Generator[Done]:
+        equations = loaded_equations(self.plan.model)
+        if scheduler is not None and self.left:
+            if equations is None:
+                raise ValueError(
+                    "Equations patched in this process cannot reach a cluster. Use an agent_class."
+                )
+            yield from self._in_pool(ClusterPool(scheduler), equations)
+        cores = (workers or joblib.cpu_count()) if equations else 1  # workers would not see a patch
+        is_first = True
+        while self.left and (cores == 1 or self.left == 1 or not (workers or self._worth_sharing(cores))):
+            numbers = self._take(1)
+            result = Job.of(self.plan, numbers, self.measure, threads=cores).run()
+            if not is_first:  # the first run also loads or compiles the model
+                self._time(result)
+                Dealer.spent += result.seconds
+            is_first = False
+            yield numbers, result
+        if self.left and equations:
+            self._compile()
+            yield from self._in_pool(LocalPool(cores), equations)
+            Dealer.spent, Dealer.last_pool = 0.0, time.monotonic()
+
+    def _worth_sharing(self, cores: int) -> bool:
+        plan = self.plan
+        least = plan.most_agents * plan.steps * (1e-5 if plan.agent_classes() else 1e-7)
+        ahead = self.left * (self.pace or least)
+        is_warm = cores in LocalPool.idle and time.monotonic() - Dealer.last_pool < IDLE_SECONDS
+        return ahead > WARM_SECONDS and (is_warm or max(ahead, Dealer.spent / 2) > START_SECONDS)
+
+    def _compile(self) -> None:
+        """Once here, so that the workers all find the result on disk."""
+        if self.plan.model not in Dealer.compiled:
+            Dealer.compiled.add(self.plan.model)
+            settings = self.plan.settings(0)
+            small = {k: v for k, v in settings.items() if k in ("horizon", "heterogeneity")}
+            with suppress(Exception):  # the runs themselves will report it
+                self.plan.model(rng=0, record_agents=False, **small).run_for(1)
+
+    def _time(self, result: Result) -> None:
+        pace = max(result.seconds / len(result.rows), 1e-6)
+        self.pace = pace if self.pace is None else (self.pace + pace) / 2
+        most = min(MOST_RUNS, MOST_ROWS // self.plan.rows_per_run, 4 * len(result.rows) + self.count)
+        self.count = max(1, min(most, int(JOB_SECONDS / self.pace)))
+
+    def _take(self, shares: int) -> np.ndarray:
+        """The next job's runs. Jobs shrink towards the end, so that all workers finish together."""
+        count = min(self.count, -(-self.left // shares))
+        while not len(found := np.flatnonzero(~self.done[self.position : self.position + 4096])[:count]):
+            self.position += 4096
+        found += self.position
+        self.position, self.left = int(found[-1]) + 1, self.left - len(found)
+        return found
+
+    def _in_pool(self, pool: Pool, equations: str) -> Iterator[Done]:
+        """A job whose worker died is a suspect. Suspects run one at a time, halved at each further death."""
+        measure = self.measure.func if isinstance(self.measure, partial) else self.measure
+        modules = own_modules([*self.plan.agent_classes(), measure])
+        running: dict[Future[Result], np.ndarray] = {}
+        suspects: deque[np.ndarray] = deque()
+        deaths, alone, finished = 0, False, False
+
+        def submit(numbers: np.ndarray) -> None:
+            job = packed(Job.of(self.plan, numbers, self.measure), modules)
+            try:
+                future = pool.submit(job, equations)
+            except pool.deaths as error:  # an idle worker died
+                (future := Future()).set_exception(error)
+            running[future] = numbers
+
+        try:
+            if not pool.size():
+                self.say("The scheduler has no workers yet. Waiting for some.")
+            while self.left or running or suspects:
+                size = max(pool.size(), 1)
+                if not running and (alone := bool(suspects)):
+                    submit(suspects.popleft())
+                while self.left and not suspects and not alone and len(running) < 2 * size + 1:
+                    submit(self._take(2 * size))
+                died = False
+                for future in wait(running, 1.0, FIRST_COMPLETED).done:
+                    numbers = running.pop(future)
+                    if future.cancelled():
+                        raise OSError("The scheduler has dropped the sweep. The runs stored so far are safe.")
+                    if not isinstance(future.exception(), pool.deaths):
+                        self._time(result := future.result())
+                        deaths = 0
+                        yield numbers, result
+                        continue
+                    died = True
+                    if alone and len(numbers) == 1:
+                        yield numbers, Result([{"error": DIED}], {}, 0.0)
+                    else:
+                        suspects.extend(np.array_split(numbers, 2) if alone else [numbers])
+                if died:
+                    if (deaths := deaths + 1) > MOST_DEATHS:
+                        raise OSError(
+                            "The workers keep dying, perhaps for lack of memory. Try fewer of them."
+                        )
+                    if not alone:
+                        self.say("A worker died. Its runs will be done again.")
+                    if isinstance(pool, LocalPool):  # one death ends all its jobs
+                        suspects.extend(running.values())
+                        running.clear()
+                    pool.recover()
+            finished = True
+        finally:
+            pool.close(finished)
