@@ -9,7 +9,7 @@ from itinerant.agents.culture.parameters import CultureParameters
 from itinerant.analysis.camps import assortativity, is_split
 from itinerant.model.conversation import AGENT_COLUMNS, ConversationModel
 from itinerant.model.culture_world import turn_rogue
-from itinerant.model.description import Description
+from itinerant.model.description import Description, Look, Offer
 from itinerant.model.engine.noise import uniforms
 from itinerant.model.interventions import Intervention, SetParameters
 from itinerant.model.networks import Network
@@ -76,6 +76,29 @@ class CultureModel(ConversationModel):
             "assortativity": "How far visits keep within camps (0 is random, 1 is isolation)",
         },
         interventions=(SetParameters, AddRogue, ReleaseRogues),
+        look=Look(
+            seed=5,
+            featured=("strong_bias_share", "n_rogues", "risk_weight", "n_agents", "network"),
+            colour="belief",
+            legend=("Old idea", "New idea"),
+            graded=True,
+            links="Today's visit",
+            arrows=True,
+            badges={"is_rogue": "Rogue", "has_strong_bias": "Strong bias"},
+            charts={
+                "The new idea": {"novel_share": "share holding it", "mean_belief": "mean belief"},
+                "Share visiting": {"stranger_share": "a stranger", "home_share": "nobody"},
+            },
+            offers=(
+                Offer(
+                    "add_rogue",
+                    "Add a rogue",
+                    "One more agent takes up the new idea, and never wavers.",
+                    {"node": ("Who", None)},
+                ),
+                Offer("release_rogues", "Release the rogues", "They keep their belief, but can be swayed."),
+            ),
+        ),
         presets={
             "Half with strong bias (Figure 9A)": {},
             "Novelty seekers (Figure 9B)": {"strong_bias_share": 0.15},

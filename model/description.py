@@ -9,6 +9,34 @@ from itinerant.model.interventions import Intervention
 
 
 @dataclass(frozen=True)
+class Offer:
+    """An intervention as the page offers it."""
+
+    kind: str
+    title: str
+    meaning: str
+    # Each setting's label and first value. None stands for the selected agent's node.
+    fields: Mapping[str, tuple[str, float | bool | None]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Look:
+    """How the page shows a model."""
+
+    seed: int  # of the first run, picked because it shows the phenomenon
+    featured: tuple[str, ...]  # the parameters up front
+    colour: str  # the agents' attribute that colours them
+    legend: tuple[str, ...]  # the name of each of its whole values or, if `graded`, of 0 and 1
+    links: str  # what `links()` stands for
+    charts: Mapping[str, Mapping[str, str]]  # each chart's title, and its columns with a short name for each
+    graded: bool = False
+    arrows: bool = False
+    gauge: tuple[str, str] | None = None  # an attribute from 0 to 1, drawn around each agent, and its name
+    badges: Mapping[str, str] = field(default_factory=dict)  # up to two true-or-false attributes, with names
+    offers: tuple[Offer, ...] = ()
+
+
+@dataclass(frozen=True)
 class Description:
     name: str  # as typed on the command line
     title: str
@@ -19,6 +47,7 @@ class Description:
     agent_columns: Mapping[str, str]
     outcomes: Mapping[str, str]  # the summary's entries that matter most, each with its meaning
     interventions: tuple[type[Intervention], ...]
+    look: Look
     diagnosed_columns: tuple[str, ...] = ()  # what the paper's test is applied to, if anything
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # the paper's conditions
 

@@ -7,7 +7,7 @@ import numpy as np
 from itinerant.agents.culture.parameters import ConversationParameters, CultureParameters, DyadParameters
 from itinerant.model.conversation import AGENT_COLUMNS, ConversationModel
 from itinerant.model.culture_world import swap_ideas
-from itinerant.model.description import Description
+from itinerant.model.description import Description, Look
 from itinerant.model.interventions import SetParameters
 from itinerant.model.networks import Network
 
@@ -34,6 +34,15 @@ class DyadModel(ConversationModel):
             "final_gap": "Distance between their beliefs at the end",
         },
         interventions=(SetParameters,),
+        look=Look(
+            seed=2,
+            featured=("sensitivity_mean", "commitment_mean", "noisy_expression", "log_odds_cap"),
+            colour="belief",
+            legend=("Old idea", "New idea"),
+            graded=True,
+            links="Conversation",
+            charts={"Belief in the new idea": {"belief_1": "agent 0", "belief_2": "agent 1"}},
+        ),
         presets={
             "Sensitive (Figure 8, right)": {},
             "Insensitive (Figure 8, left)": {"sensitivity_mean": 0.1},

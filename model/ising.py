@@ -8,7 +8,7 @@ import numpy as np
 
 from itinerant.agents.ising.agent import ACTION_NAMES, IsingAgent
 from itinerant.agents.ising.parameters import IsingParameters
-from itinerant.model.description import Belief, Choice, Description, Explanation
+from itinerant.model.description import Belief, Choice, Description, Explanation, Look
 from itinerant.model.engine.layout import Layout, World
 from itinerant.model.engine.schedule import Schedule
 from itinerant.model.interventions import SetParameters
@@ -77,6 +77,14 @@ class IsingModel(PerformanceModel):
         agent_columns={"action": "0 rest, 1 express"},
         outcomes=OUTCOMES,
         interventions=(SetParameters,),
+        look=Look(
+            seed=0,
+            featured=("conformity", "field", "precision", "n_agents", "network"),
+            colour="action",
+            legend=ACTION_NAMES,
+            links="Neighbours",
+            charts={"Share of agents": {"expression_rate": "expressing"}},
+        ),
         diagnosed_columns=("expression_rate",),
         presets={"The paper's baseline": {}, "Strong conformity": {"conformity": 2.0, "field": 0.0}},
     )

@@ -8,7 +8,7 @@ import numpy as np
 from itinerant.agents.workshop.agent import Bond, Tie, WorkshopAgent
 from itinerant.agents.workshop.dynamics import ACTION_NAMES
 from itinerant.agents.workshop.parameters import WorkshopParameters
-from itinerant.model.description import Belief, Choice, Description, Explanation, itemised
+from itinerant.model.description import Belief, Choice, Description, Explanation, Look, Offer, itemised
 from itinerant.model.interventions import PulseTrust, SetParameters
 from itinerant.model.networks import list_neighbours
 from itinerant.model.performance import OUTCOMES, PerformanceModel
@@ -55,6 +55,28 @@ class WorkshopModel(PerformanceModel):
         },
         outcomes=OUTCOMES,
         interventions=(SetParameters, PulseTrust),
+        look=Look(
+            seed=4,
+            featured=("hill_strength", "trust_coupling", "action_precision", "n_agents", "network"),
+            colour="action",
+            legend=ACTION_NAMES,
+            links="Trust between two",
+            gauge=("stamina", "Stamina"),
+            charts={
+                "Share of agents": {"expression_rate": "expressing", "chat_rate": "chatting"},
+                "Collective trust": {"trust": "true", "mean_trust_belief": "believed"},
+                "Empowerment": {"mean_empowerment": "felt", "mean_preferred_empowerment": "wanted"},
+                "Stamina": {"mean_stamina": "mean"},
+            },
+            offers=(
+                Offer(
+                    "pulse_trust",
+                    "Pulse trust",
+                    "Set collective trust at a stroke, as a good warm-up or a harsh remark might.",
+                    {"value": ("New level of trust", 1.5), "beliefs": ("The agents believe it too", True)},
+                ),
+            ),
+        ),
         diagnosed_columns=("expression_rate", "trust", "mean_empowerment", "mean_stamina"),
         presets={
             "Full model": {},

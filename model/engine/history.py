@@ -36,6 +36,13 @@ class History:
         self._world = self._world.copy()  # an unpickled array may be read-only
         self._blocks[-1:] = [block.copy() for block in self._blocks[-1:]]
 
+    def until(self, step: int) -> "History":
+        """A history that ends at `step` and can go on differently. It shares the blocks that are full."""
+        past, blocks = object.__new__(History), self._blocks[: step // self._block_rows + 1]
+        changes = {"rows": step + 1, "_world": self._world[: step + 1], "_blocks": blocks}
+        past.__setstate__(self.__getstate__() | changes)
+        return past
+
     def check_fits(self, steps: int) -> None:
         """Refuse at once if `steps` more steps would not fit in memory."""
         world_bytes = 3 * self._world.strides[0]  # while growing, there are two copies, one twice as long
