@@ -1,0 +1,36 @@
+"""The page. Serve it with `solara run visualization/app.py`, or with `itinerant app`."""
+
+import sys
+
+import solara
+import solara.checks
+import solara.server.settings
+
+# Solara would otherwise report its use to Mixpanel and to solara.dev.
+solara.server.settings.telemetry.mixpanel_enable = False
+solara.checks.should_perform_solara_check = lambda: False
+solara.checks.should_perform_jupyter_check = lambda: False
+solara.server.settings.theme.title = "itinerant"
+solara.server.settings.theme.show_banner = False
+solara.server.settings.theme.loader = "plain"
+
+if __name__ == "__main__":
+    # When a source file is saved, Solara runs this file again, but forgets only the modules beside it.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "itinerant"]:
+        del sys.modules[name]
+
+from itinerant.visualization.view import LiveView
+
+
+@solara.component
+def Page() -> None:
+    # Solara carries state over a reload, so the run on show comes back under the edited equations.
+    keepsake = solara.use_state(dict[str, object]())[0]
+    view = solara.use_memo(lambda: LiveView.filling_window(keepsake), [])
+    solara.use_effect(lambda: view.close, [])
+    solara.Column(children=[view])
+
+
+@solara.component
+def Layout(children: list[solara.Element]) -> None:
+    solara.Column(children=children)
