@@ -59,3 +59,27 @@ def paired_interval(a: ArrayLike, b: ArrayLike) -> Interval:
     if first.shape != second.shape:
         raise ValueError(f"Cannot pair {first.size} values with {second.size}.")
     return mean_interval(first - second)
+
+
+def paired_rate_interval(a: ArrayLike, b: ArrayLike) -> Interval:
+    """The difference between two paired rates, by Newcombe's (1998) method 10, which joins Wilson intervals.
+
+    Student's interval would claim certainty whenever all pairs happen to agree.
+    """
+    pairs = np.column_stack([np.asarray(a, dtype=float), np.asarray(b, dtype=float)])
+    first, second = pairs[~np.isnan(pairs).any(axis=1)].T
+    n, ones, others = len(first), int(first.sum()), int(second.sum())
+    if n == 0:
+        return UNKNOWN
+    agreement = n * float(first @ second) - ones * others
+    agreement = max(agreement - n / 2, 0.0) if agreement > 0 else agreement
+    phi = agreement / math.sqrt(ones * (n - ones) * others * (n - others) or math.inf)
+    one, other = wilson(ones, n), wilson(others, n)
+
+    def margin(x: float, y: float) -> float:
+        return math.sqrt(max(x**2 - 2 * phi * x * y + y**2, 0.0))
+
+    difference = (ones - others) / n
+    below = margin(one.estimate - one.low, other.high - other.estimate)
+    above = margin(one.high - one.estimate, other.estimate - other.low)
+    return Interval(difference, difference - below, difference + above)

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from itinerant.batch.sweeps.driver import sweep
+    from itinerant.batch.sweeps.report import SweepReport
     from itinerant.batch.sweeps.store import load_sweep
 
-__all__ = ["load_sweep", "sweep"]
+__all__ = ["SweepReport", "load_sweep", "sweep"]
 
-_HOMES = {"sweep": "sweeps.driver", "load_sweep": "sweeps.store"}
+_HOMES = {"sweep": "sweeps.driver", "load_sweep": "sweeps.store", "SweepReport": "sweeps.report"}
 
 
 def __getattr__(name: str) -> Any:

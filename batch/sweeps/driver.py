@@ -23,6 +23,7 @@ from itinerant.batch.sweeps.store import (
     as_frame,
     joined,
     load_sweep,
+    tables_for,
     write_manifest,
     writing_to,
 )
@@ -91,11 +92,8 @@ class Sweep:
         tables: list[pa.Table] = []
         self._run(np.zeros(self.plan.n_runs, dtype=bool), lambda part: tables.append(part["runs"]))
         frame = as_frame(joined(tables).sort_by([("seed", "ascending"), ("cell", "ascending")]))
-        frame.attrs |= {"plan": self._design(), "outcomes": dict(self.plan.model.description.outcomes)}
+        frame.attrs["design"] = self.plan.design()
         return frame
-
-    def _design(self) -> dict[str, Any]:
-        return {"vary": self.plan.varied, "sample": self.plan.sample and vars(self.plan.sample)}
 
     @contextmanager
     def into(self, folder: Path) -> Iterator[StoredSweep]:
@@ -107,23 +105,24 @@ class Sweep:
             if not (folder / MANIFEST).exists() or StoredSweep(folder).manifest != record:
                 write_manifest(folder, record)
             stored = StoredSweep(folder)
-            self._run(stored.succeeded(), stored.add)
+            done = stored.succeeded(*tables_for(self.plan.trajectories))
+            for name in REPORTS if not done.all() else ():  # they would be out of date
+                (folder / name).unlink(missing_ok=True)
+            self._run(done, stored.add)
             stored.merge()
             yield stored
 
     def _continued(self, stored: StoredSweep, record: dict[str, Any]) -> dict[str, Any]:
         """The manifest with which to go on. Raises if going on could mix two different things."""
-        if not stored.succeeded().any():  # nothing to mix with, so a mended plan or class may start afresh
-            for name in ("runs", "trajectories", "agents"):
-                for path in (stored.folder / f"{name}.parquet", *stored.parts(name)):
-                    path.unlink(missing_ok=True)
-            return record
-        provenance.check_same(stored.manifest, record, stored.folder)
+        provenance.check_plan(stored.manifest, record, stored.folder)
         if len(dropped := np.setdiff1d(stored.seeds, self.plan.seeds)):
             raise ValueError(
-                f"The sweep in {stored.folder} has {len(stored.seeds):,} seeds, and this plan leaves some out, "
-                f"such as {dropped[0]}. Seeds can only be added. {provenance.ANOTHER_FOLDER}"
+                f"The sweep in {stored.folder} has {len(stored.seeds):,} seeds, and this plan leaves "
+                f"some out, such as {dropped[0]}. Seeds can only be added. {provenance.ANOTHER_FOLDER}"
             )
+        if not stored.succeeded("runs").any():  # nothing to mix with, so a mended class may take over
+            return record
+        provenance.check_equations(stored.manifest, record, stored.folder)
         known, (now,) = stored.manifest["environments"], record["environments"]
         if now != known[-1] or self.measure or self.plan.agent_classes() or not now["loaded_equations"]:
             self._replay(stored)
@@ -134,7 +133,7 @@ class Sweep:
 
     def _replay(self, stored: StoredSweep) -> None:
         """Repeat one stored run of each condition, then others for a few seconds, and compare."""
-        plan, numbers = self.plan, np.flatnonzero(stored.succeeded())
+        plan, numbers = self.plan, np.flatnonzero(stored.succeeded("runs"))
         conditions = numbers % plan.n_cells // (plan.n_cells // len(plan.conditions))
         firsts = numbers[np.unique(conditions, return_index=True)[1]]
         others = np.random.default_rng(0).choice(numbers, min(REPLAYED_RUNS, len(numbers)), replace=False)
@@ -154,9 +153,9 @@ class Sweep:
                 if not _agree(before.get(name), after.get(name)):
                     raise ValueError(
                         f"The code no longer gives the results stored in {stored.folder}: with seed "
-                        f"{before['seed']} in cell {before['cell']}, {name} was {before.get(name)!r} and is now "
-                        f"{after.get(name)!r}. Either code has been edited, or yours draws random numbers "
-                        f"without the model's seed. {provenance.ANOTHER_FOLDER}"
+                        f"{before['seed']} in cell {before['cell']}, {name} was {before.get(name)!r} and "
+                        f"is now {after.get(name)!r}. Either code has been edited, or yours draws random "
+                        f"numbers without the model's seed. {provenance.ANOTHER_FOLDER}"
                     )
 
     def _run(self, done: np.ndarray, store: Callable[[dict[str, pa.Table]], None]) -> None:

@@ -93,7 +93,7 @@ class Plan:
         rows = (self.steps + 1) * (self.most_agents if self.trajectories == "agents" else 1)
         if self.trajectories and rows > MAX_TRAJECTORY_ROWS:
             raise ValueError(
-                f"trajectories would take {rows:,} rows for one run, and the limit is {MAX_TRAJECTORY_ROWS:,}."
+                f"trajectories would take {rows:,} rows a run, and the limit is {MAX_TRAJECTORY_ROWS:,}."
             )
         self.rows_per_run = rows if self.trajectories else 1
 
@@ -110,6 +110,17 @@ class Plan:
         """The columns that tell these cells apart."""
         places = zip(self.axes, np.unravel_index(cells, self.shape), strict=True)
         return {name: column.take(place) for axis, place in places for name, column in axis.labels.items()}
+
+    def design(self) -> dict[str, Any]:
+        """What a report needs to know, besides the table."""
+        return {
+            "title": self.model.description.title,
+            "outcomes": dict(self.model.description.outcomes),
+            "by": [*self.axes[0].labels, *self.varied],
+            "method": self.sample and self.sample.method,
+            "sampled": list(self.sample.ranges) if self.sample else [],
+            "points": self.sample.size if self.sample else 1,
+        }
 
     def agent_classes(self) -> list[type]:
         given = [each["agent_class"] for each in self._bases if "agent_class" in each]

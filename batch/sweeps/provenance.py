@@ -127,7 +127,7 @@ def record(plan: Plan, has_measure: bool) -> dict[str, Any]:
         "plan": json.loads(json.dumps(resolved, default=plain)),
         "seeds": len(plan.seeds) if counted else plan.seeds.tolist(),
         "n_cells": plan.n_cells,
-        "outcomes": dict(plan.model.description.outcomes),
+        "design": plan.design(),
         "equations": equations(plan.model) | _own_equations(plan.agent_classes()),
         "environments": [
             {
@@ -164,13 +164,16 @@ def _indented(source: str) -> str:
     return "".join(" " + line for line in source.splitlines(keepends=True))
 
 
-def check_same(stored: Mapping[str, Any], now: Mapping[str, Any], folder: Path) -> None:
+def check_plan(stored: Mapping[str, Any], now: Mapping[str, Any], folder: Path) -> None:
     """Raise unless `now` asks for the sweep that is `stored`, seeds apart."""
     for name, before, after in _differences(stored["plan"], now["plan"], ()):
         raise ValueError(
             f"{folder} holds a sweep with a different plan: {name} was {_brief(before)} and is now "
             f"{_brief(after)}. {ANOTHER_FOLDER}"
         )
+
+
+def check_equations(stored: Mapping[str, Any], now: Mapping[str, Any], folder: Path) -> None:
     for name, value in stored["equations"].items():
         if now["equations"].get(name, value) != value:
             raise ValueError(

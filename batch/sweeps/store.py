@@ -25,6 +25,10 @@ TABLES = ("trajectories", "agents", "runs")  # in the order written: a run count
 WINDOW_ROWS = {"runs": 4096, "trajectories": 2**17, "agents": 2**17}
 
 
+def tables_for(trajectories: bool | str) -> tuple[str, ...]:
+    return TABLES if trajectories == "agents" else ("trajectories", "runs") if trajectories else ("runs",)
+
+
 @contextmanager
 def atomically(path: Path) -> Iterator[BinaryIO]:
     temporary = path.with_name(f".{path.name}{UNFINISHED}")
@@ -98,7 +102,7 @@ class StoredSweep:
             if (found := self.manifest["format_version"]) == FORMAT_VERSION:
                 seeds, self.n_cells = self.manifest["seeds"], int(self.manifest["n_cells"])
                 self.seeds = np.arange(seeds) if isinstance(seeds, int) else np.array(seeds, dtype=np.int64)
-                self.plan, _, _ = (self.manifest[name] for name in ("plan", "equations", "environments"))
+                self.plan, self.design = self.manifest["plan"], self.manifest["design"]
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(
                 f"{path} is damaged ({error!r}). Any Parquet reader can open the runs."
@@ -109,9 +113,10 @@ class StoredSweep:
                 f"reads version {FORMAT_VERSION}. A newer release may open it."
             )
         self.n_runs = self.n_cells * len(self.seeds)
+        self._last = max((int(path.stem[-9:]) for path in self.parts("*")), default=0)
 
     def parts(self, name: str) -> list[Path]:
-        return sorted((self.folder / PARTS).glob(f"{name}-*.parquet"))
+        return sorted((self.folder / PARTS).glob(f"{name}-{'[0-9]' * 9}.parquet"))
 
     def pieces(self, name: str) -> Iterator[Piece]:
         """Oldest first."""
@@ -125,10 +130,10 @@ class StoredSweep:
         """The number of the run that each row belongs to."""
         return np.searchsorted(self.seeds, table["seed"].to_numpy()) * self.n_cells + table["cell"].to_numpy()
 
-    def succeeded(self) -> np.ndarray:
-        """For each run, whether it is stored without an error, and with the trajectories asked for."""
+    def succeeded(self, *tables: str) -> np.ndarray:
+        """For each run, whether it is in all of `tables`, without an error."""
         done = np.ones(self.n_runs, dtype=bool)
-        for name in ("runs", *TABLES[: {True: 1, "agents": 2}.get(self.plan["trajectories"], 0)]):
+        for name in tables:
             present = np.zeros_like(done)
             for piece in self.pieces(name):
                 table = piece.read(["seed", "cell"] + ["error"] * (name == "runs"))
@@ -137,7 +142,7 @@ class StoredSweep:
         return done
 
     def windows(self, name: str = "runs") -> Iterator[pa.Table]:
-        """The table in order, a bounded number of rows at a time. Of two copies of a run, the later counts."""
+        """The table in order, a window of rows at a time. Of two copies of a run, the later counts."""
         pieces = list(self.pieces(name))
         owners, longest = np.full(self.n_runs, -1, dtype=np.int32), 1
         schemas: dict[pa.Schema, None] = {}
@@ -163,12 +168,13 @@ class StoredSweep:
             table.select([each for each in table.column_names if columns is None or each in columns])
             for table in self.windows(name)
         ]
-        return as_frame(pa.concat_tables(tables)) if tables else pd.DataFrame()
+        frame = as_frame(pa.concat_tables(tables)) if tables else pd.DataFrame()
+        if name == "runs":
+            frame.attrs["design"] = self.design
+        return frame
 
     def add(self, tables: Mapping[str, pa.Table]) -> None:
         (self.folder / PARTS).mkdir(exist_ok=True)
-        if not hasattr(self, "_last"):
-            self._last = max((int(path.stem.rpartition("-")[2]) for path in self.parts("*")), default=0)
         self._last += 1
         for name in (name for name in TABLES if name in tables):
             with atomically(self.folder / PARTS / f"{name}-{self._last:09}.parquet") as file:
@@ -225,12 +231,9 @@ def load_sweep(folder: str | os.PathLike[str], table: str = "runs") -> pd.DataFr
     if table not in TABLES:
         raise ValueError(f"table must be one of {', '.join(TABLES)}, not {table!r}.")
     stored = StoredSweep(folder)
-    if table != "runs" and stored.plan["trajectories"] not in ("agents", table == "trajectories" or "agents"):
+    if table not in tables_for(stored.plan["trajectories"]):
         raise ValueError(f"The sweep in {folder} did not store {table}. See the plan's entry `trajectories`.")
     try:
-        frame = stored.frame(table)
+        return stored.frame(table)
     except FileNotFoundError:  # a running sweep has just merged its parts
-        frame = stored.frame(table)
-    if table == "runs":
-        frame.attrs |= {"plan": stored.plan, "outcomes": stored.manifest["outcomes"]}
-    return frame
+        return stored.frame(table)
