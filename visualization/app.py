@@ -19,7 +19,7 @@ if __name__ == "__main__":
     for name in [name for name in sys.modules if name.partition(".")[0] == "itinerant"]:
         del sys.modules[name]
 
-from itinerant.visualization.view import LiveView
+from itinerant.visualization.view import LiveView  # noqa: E402
 
 
 @solara.component

@@ -99,6 +99,7 @@ class Commands:
 
     def do_model(self, name: str) -> None:
         self.session.open_model(name)
+        self.do_stop_comparing()
 
     def do_set(self, values: dict[str, Any]) -> None:
         self.session.set(values)

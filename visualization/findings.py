@@ -57,9 +57,9 @@ def _indicators(result: test.PaperTest) -> dict[str, Any]:
     every = -(-len(features) // MAX_POINTS)
     if features.shape[1] > 1:
         directions = np.linalg.svd(features, full_matrices=False)[2][:2]
-        points, axes = features @ (directions * np.copysign(1, directions[:, :1])).T, "two main directions"
+        points, axes = features @ (directions * np.copysign(1, directions[:, :1])).T, "on its two main axes"
     else:
-        points, axes = np.column_stack([np.arange(len(features)), features]), "time and level"
+        points, axes = np.column_stack([np.arange(len(features)), features]), "against time"
     return {
         "indicators": [{"passes": ok, "measures": measures[name]} for name, ok in result.indicators.items()],
         "points": points[::every].round(3).tolist(),

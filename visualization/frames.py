@@ -1,4 +1,4 @@
-"""What the browser is sent: a catalogue for each model, a set-up for each change, and a frame for each step."""
+"""What the browser is sent: a catalogue per model, a set-up per change, and a frame per step."""
 
 from collections.abc import Sequence
 from dataclasses import asdict

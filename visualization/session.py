@@ -1,4 +1,4 @@
-"""What one tab holds: a run, perhaps a fork of it, and the step on show. A refused change leaves it as it was."""
+"""What one tab holds: a run, perhaps a fork, and the step on show. A refused change leaves it as it was."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -134,7 +134,12 @@ class Session:
 
     def _restart(self, parameters: dict[str, Any]) -> None:
         model = self.target.model
-        pending = tuple(each.as_data() for each in model.interventions) if model.steps == 0 else ()
+        # A run that has not begun keeps its interventions, but for changes that are already in force.
+        pending = tuple(
+            each.as_data()
+            for each in model.interventions
+            if model.steps == 0 and (each.step > 0 or not isinstance(each, SetParameters))
+        )
         fresh = self._timeline(Scenario(self.name, model.seed, 0, parameters, pending))
         self._show([*self.branches[:-1], fresh], 0, 0)
 

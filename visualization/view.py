@@ -83,9 +83,14 @@ class LiveView(anywidget.AnyWidget):
         super().close()
 
     def _answer(self, widget: Any, request: dict[str, Any], buffers: list[Any]) -> None:
-        if "do" in request:
-            text, arrays = encode(self._commands.answer(request, list(map(bytes, buffers))))
-            self.send({"id": request.get("id"), "text": text}, arrays)
+        if "do" not in request:
+            return
+        reply = self._commands.answer(request, list(map(bytes, buffers)))
+        try:
+            text, arrays = encode(reply)
+        except ValueError:
+            text, arrays = encode({"error": "The model has produced a number that is not finite."})
+        self.send({"id": request.get("id"), "text": text}, arrays)
 
 
 def encode(reply: dict[str, Any]) -> tuple[str, list[bytes]]:

@@ -1,8 +1,8 @@
 // The time series. Only a window of steps is drawn, so a frame costs the same however long the run.
 
 const WINDOW = 1000, LEFT = 38, RIGHT = 12;
-// The first line is solid and the second thinner and darker, so that they differ without colour too.
-const PENS = [[VERMILION, 2.4], [BLUE, 1.5]];
+// The second line is thinner and darker, so that they differ without colour too.
+const PENS = [[VERMILION, 2.4], ["#39434e", 1.4]];
 
 /** What the viewer holds of one run: its set-up, its history so far, and the frame on show. */
 class Branch {

@@ -55,7 +55,7 @@ function paperTest({ test, caveat, frozen, min_rows }) {
       measures.map(([name, ...cells], at) => h(at ? "tr.more" : "tr", {}, h("th", {}, name), cells.map((cell) => h("td", {}, cell.replace("-", "−"))),
         h("td", {}, at === 0 && h(passes ? "span.tag.live" : "span.tag.fail", {}, passes ? "pass" : "fail")))))),
     frozen && h("p.hint", {}, "Nobody ever expressed, so the run is frozen and fails whatever these say."),
-    h("h3", {}, "Ruins"), h("p.hint", {}, `The group's state by ${test.axes}. Each colour is a mood that it lingers in; grey is in between.`), ruinsFigure(test),
+    h("h3", {}, "Ruins"), h("p.hint", {}, `The group's state at each step, ${test.axes}. Each colour is a mood that it lingers in; grey is in between.`), ruinsFigure(test),
     h("h3", {}, "Residence times"), histogram("Stays in a ruin, by length", counts, ["1", `${counts.length * bin} steps in one ruin`], () => BLUE)];
 }
 
@@ -128,11 +128,13 @@ class ComparePanel {
     this.name = select("Parameter to change", names.map((name) => [name, name]), (name) => (this.value.value = page.target.start[name]));
     this.value = h("input.value", { "aria-label": "Its other value", value: page.target.start[names[0]] });
     this.change = h("div.field", {}, this.name, this.value);
+    this.defaults = h("p.hint", {}, "That condition starts from the defaults, with no interventions.");
+    this.stale = h("p.caveat", { hidden: true }, "The run on show has changed since these results.");
     this.steps = h("input.value", { "aria-label": "Length of each run", value: steps });
     this.element = h("div", {},
       h("p", {}, "One run may be luck. Repeat the present settings and interventions over many seeds."),
-      h("label.field", {}, h("b", {}, "Against"), this.against), this.change,
-      h("div.field", {}, button("Run 100 seeds", () => this.start(), ".primary"), "of", this.steps, "steps"), this.results);
+      h("label.field", {}, h("b", {}, "Against"), this.against), this.change, this.defaults,
+      h("div.field", {}, button("Run 100 seeds", () => this.start(), ".main"), "of", this.steps, "steps"), this.stale, this.results);
   }
 
   update() {
@@ -143,23 +145,30 @@ class ComparePanel {
       if (forked || this.against.value === "fork") this.against.selectedIndex = forked ? 0 : 2;
     }
     this.change.hidden = this.against.value !== "value";
+    this.defaults.hidden = !this.against.value.startsWith("preset:");
+    this.stale.hidden = (this.revision ?? this.page.setup.revision) === this.page.setup.revision;
   }
 
   async start() {
     const choice = this.against.value, typed = this.steps.value.trim();
     const details = choice === "fork" ? {} : choice === "value" ? { values: { [this.name.value]: this.value.value } } : { title: choice.slice(7) };
     const { error } = await this.page.line.ask("compare", { steps: /^\d+$/.test(typed) ? Number(typed) : typed, ...details });
-    if (error || this.watching) return;
+    if (error) return;
+    this.revision = this.page.setup.revision;
     this.page.say("");
+    if (this.watching) return;
     this.stop = button("Stop", () => this.page.line.ask("stop_comparing"));
     [this.progress, this.count, this.outcomes] = [h("progress"), h("span.seeds"), h("div")];
     fill(this.results, h("div.field", {}, this.progress, this.count, this.stop), this.outcomes);
-    for (this.watching = true; this.watching && !this.page.closed; await new Promise((go) => setTimeout(go, 250))) {
-      const { result } = await this.page.line.ask("progress");
-      this.watching = result?.running;
-      if (result) this.show(result);
-      if (!this.watching) break;
-    }
+    this.watch();
+  }
+
+  async watch() {
+    this.watching = true;
+    const { result } = await this.page.line.ask("progress");
+    if (result) this.show(result);
+    this.watching = result?.running && !this.page.closed;
+    if (this.watching) setTimeout(() => this.watch(), 250);
   }
 
   show(report) {

@@ -23,8 +23,8 @@ class Page {
     this.message = h("div.message", { role: "alert", hidden: true });
     this.working = h("div.working", { role: "status" }, WORKING);
     this.root = h(`div.itinerant${model.get("fills_window") ? ".whole" : ""}`, {},
-      h("header", {}, h("span.brand", {}, "itinerant"), this.models),
-      h("div.middle", {}, h("div.left", {}, this.sentence, this.stage, this.working, this.message), this.panel, this.tabs), this.player.element);
+      h("header", {}, h("span.brand", {}, "itinerant"), this.models, this.message),
+      h("div.middle", {}, h("div.left", {}, this.sentence, this.stage, this.working), this.panel, this.tabs), this.player.element);
     host.append(this.root);
     this.resizing = new ResizeObserver(() => this.repaint());
     this.resizing.observe(this.stage);
@@ -74,7 +74,7 @@ class Page {
   say(text, isError = false, canUndo = false) {
     clearTimeout(this.fading);
     this.message.hidden = !text;
-    this.message.classList.toggle("error", isError);
+    this.message.classList.toggle("refused", isError);
     const close = h("button.link", { "aria-label": "Dismiss", onclick: () => this.say("") }, "✕");
     fill(this.message, text && [h("span", {}, text), canUndo && button("Undo", () => (this.say(""), this.line.ask("undo")), ".link"), close]);
     if (!isError) this.fading = setTimeout(() => (this.message.hidden = true), 5000 + 30 * text.length);
@@ -95,7 +95,7 @@ class Page {
     this.views = this.branches.map((branch) => [new NetworkView(this, branch), new ChartView(this, branch)]);
     this.stage.classList.toggle("forked", forked);
     fill(this.stage, this.views.map(([network, charts], at) => h("section.branch", {},
-      forked && h("div.title", {}, h("b", {}, BRANCHES[at]), h("span", { title: this.difference(at) }, this.difference(at)),
+      forked && h("div.heading", {}, h("b", {}, BRANCHES[at]), h("span", { title: this.difference(at) }, this.difference(at)),
         h("button.link", { "aria-label": `Keep the ${BRANCHES[at].toLowerCase()}`, onclick: () => this.change("keep", { branch: at }) }, "Keep this")),
       h("div.picture", {}, h("div.frame", {}, network.canvas), !forked && legend(this.catalogue, this.palette)),
       h("div.frame.series", {}, charts.canvas))), forked && legend(this.catalogue, this.palette));

@@ -81,11 +81,11 @@ class NetworkView {
     const { places, frame, names } = this.branch, size = names.length, margin = this.radius * 1.5 + 10;
     const across = width / 2 - margin, down = height / 2 - margin;
     if (!this.inCamps) {
-      const [x, y] = [Math.min(across, down * 1.9), Math.min(down, across * 1.3)];
+      const [x, y] = [Math.min(across, down * 2.4), Math.min(down, across * 1.3)];
       this.points = names.map((_, at) => [width / 2 + x * places[2 * at], height / 2 + y * places[2 * at + 1]]);
       return false;
     }
-    const wanted = Array.from(frame.colours, (value) => clamp((value - 0.5) / 0.35, -1, 1));
+    const wanted = Array.from(frame.colours, (value) => clamp((value - 0.5) / 0.12, -1, 1));
     const now = performance.now(), pull = 1 - Math.exp((this.then - now) / 70);
     this.sides = wanted.map((side, at) => (this.sides ? this.sides[at] + pull * (side - this.sides[at]) : side));
     this.then = now;
@@ -102,7 +102,8 @@ class NetworkView {
   draw() {
     const [pen, width, height] = surface(this.canvas), { frame, names } = this.branch;
     const { palette, selected, catalogue: { look } } = this.page;
-    const radius = (this.radius = clamp(Math.sqrt((width * height) / names.length) * (this.inCamps ? 0.17 : 0.16), 3, 27));
+    const most = Math.min(27, Math.min(width, height) / 12.5);
+    const radius = (this.radius = clamp(Math.sqrt((width * height) / names.length) * 0.165, 3, most));
     const moving = this.place(width, height);
     if (this.inCamps) this.drawCamps(pen, width, height);
     this.drawLinks(pen);

@@ -57,7 +57,7 @@ class IntervenePanel {
       const agent = Object.values(fields).some(([, value]) => value === null) ? this.page.selected : null;
       this.page.change("intervene", { kind, details: Object.fromEntries(reads.map((read) => read())), agent });
     };
-    return h("div.offer", {}, h("b", {}, title), h("p.hint", {}, meaning), inputs, button(title, apply, ".primary"));
+    return h("div.offer", {}, h("b", {}, title), h("p.hint", {}, meaning), inputs, button(title, apply, ".main"));
   }
 
   update() {

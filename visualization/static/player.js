@@ -6,7 +6,7 @@ class Player {
   constructor(page) {
     Object.assign(this, { page, playing: false, speed: 15, turn: 0 });
     const control = (name, onclick, style = "") => button([icon(name.toLowerCase()), name], onclick, style);
-    this.playButton = control("Play", () => this.play(), ".primary");
+    this.playButton = control("Play", () => this.play(), ".main");
     this.pauseButton = control("Pause", () => this.pause());
     this.forkButton = control("Fork", () => (this.pause(), page.change("fork")));
     this.forkButton.title = "Split the run at this step, to change one thing and watch both futures";
@@ -53,8 +53,8 @@ class Player {
 
   show(playing) {
     this.playing = playing;
-    this.playButton.classList.toggle("primary", !playing);
-    this.pauseButton.classList.toggle("primary", playing);
+    this.playButton.classList.toggle("main", !playing);
+    this.pauseButton.classList.toggle("main", playing);
   }
 
   async seek(step) {

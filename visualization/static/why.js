@@ -23,7 +23,7 @@ function optionsTable({ choices, equations }) {
       measures.map((measure) => h("tr", {}, title(measure), choices.map((choice) => cell(choice, measure)))));
   }
   return h("div.scroll", {}, h("table.options.tall", {}, h("tr", {}, h("th"), measures.map(title)),
-    choices.map((choice) => h("tr", {}, cell(choice, null, "th"), measures.map((measure) => cell(choice, measure))))));
+    choices.toSorted((one, other) => other.chosen - one.chosen).map((choice) => h("tr", {}, cell(choice, null, "th"), measures.map((measure) => cell(choice, measure))))));
 }
 
 function beliefsTable({ beliefs }) {
