@@ -15,8 +15,7 @@ from numba.extending import intrinsic, register_jitable
 LN2_HIGH, LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, which then stands in the low bits
 ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
-EXP_EVEN = tuple(1 / math.factorial(n) for n in range(12, 0, -2))
-EXP_ODD = tuple(1 / math.factorial(n) for n in range(13, 1, -2))
+PADE_EVEN, PADE_ODD = (1 / 665280, 1 / 792, 5 / 44, 1.0), (1 / 15840, 1 / 66, 1 / 2)
 LOG_SERIES = tuple(2 / n for n in range(21, 1, -2))
 
 
@@ -43,17 +42,22 @@ def polynomial(x: float, coefficients: tuple[float, ...]) -> float:
     return total
 
 
+@equation
+def _exp_as_fraction(x: float) -> tuple[float, float]:
+    """e^x is 2^k times Padé's approximant of the remainder. Holds for x from −708 to 709."""
+    rounded = polynomial(x, (1 / LN2_HIGH, ROUNDER))
+    k = rounded - ROUNDER
+    rest = polynomial(k, (-LN2_LOW, polynomial(k, (-LN2_HIGH, x))))
+    even, odd = polynomial(rest * rest, PADE_EVEN), polynomial(rest * rest, PADE_ODD)
+    scale = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
+    return scale * polynomial(rest, (odd, even)), polynomial(-rest, (odd, even))
+
+
 @_compiled
 def exp(x: float) -> float:
-    """e to the power x: 2^k times a series in the remainder."""
-    rounded = x * (1 / LN2_HIGH) + ROUNDER
-    k = rounded - ROUNDER
-    rest = polynomial(k, (-LN2_LOW, polynomial(k, (-LN2_HIGH, float(x)))))
-    square = rest * rest
-    tail = polynomial(rest, (polynomial(square, EXP_ODD), polynomial(square, EXP_EVEN)))
-    power = np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
-    result = (1.0 + polynomial(square, (tail, rest))) * power
-    return 0.0 if x < -708.0 else math.inf if x > 709.0 else result
+    """e to the power x."""
+    above, below = _exp_as_fraction(float(x))
+    return 0.0 if x < -708.0 else math.inf if x > 709.0 else above / below
 
 
 @_compiled
@@ -72,7 +76,8 @@ def log(x: float) -> float:
 @_compiled
 def sigmoid(x: float) -> float:
     """The logistic function σ, which turns log-odds into a probability."""
-    return 1.0 / (1.0 + exp(-x))
+    above, below = _exp_as_fraction(-float(x))
+    return 1.0 if x > 708.0 else 0.0 if x < -709.0 else below / (below + above)
 
 
 @_compiled
@@ -84,7 +89,14 @@ def logit(probability: float) -> float:
 @equation
 def clip(x: float, low: float, high: float) -> float:
     """The point of [low, high] nearest to x."""
-    return low if x < low else high if x > high else x
+    x = low if x < low else x
+    return high if x > high else x
+
+
+@equation
+def power(base: float, exponent: float) -> float:
+    """A positive `base` raised to `exponent`."""
+    return 1.0 if exponent == 0.0 else base if exponent == 1.0 else exp(exponent * log(base))
 
 
 @equation

@@ -278,4 +278,5 @@ Town.schedule = Schedule(
         (Town, Town.count_visits),
         (Town, Town.measure),
     ],
+    built_in=("counts_logarithms",),
 )

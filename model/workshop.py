@@ -94,6 +94,7 @@ class WorkshopModel(PerformanceModel):
         memory.column(Bond, "first")[:], memory.column(Bond, "second")[:] = pairs.T
         ends = self.column("ties_start"), self.column("ties_stop")
         list_neighbours(pairs, *ends, memory.column(Tie, "neighbour"), memory.column(Tie, "bond"))
+        memory.column(Tie, "owner")[:] = np.repeat(np.arange(self.network.size), ends[1] - ends[0])
 
     def on_halt(self, code: int) -> None:
         agent = self.population[code - 1]

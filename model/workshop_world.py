@@ -138,5 +138,5 @@ Workshop.schedule = Schedule(
         (Bond, strain),
         (Workshop, Workshop.measure),
     ],
-    built_in=("horizon", "complete_model"),
+    built_in=("horizon", "complete_model", "express_tie_information"),
 )

@@ -98,7 +98,7 @@ class CultureAgent(Agent):
         for option in self.options:
             total += option.probability
         for option in self.options:
-            option.probability /= total
+            option.probability *= 1.0 / total
 
     def expected_free_energy(self, option: Option) -> float:
         """G: the risk of hearing what one would rather not, less the appeal of novelty (eq 12)."""

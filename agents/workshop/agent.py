@@ -79,15 +79,9 @@ class WorkshopAgent(Agent):
         self.action = REST if draw < rest else CHAT if draw < rest + chat else EXPRESS
 
     def infer_ties(self) -> None:
-        """Predict how each tie has changed (eq 15). Only a chat gives a cue to check that against."""
-        p, amplifier = self.p, sigmoid(self.trust_mean)
+        """Revise the belief about each neighbour."""
         for tie in self.ties:
-            in_step = synchrony(self.last_action, tie.neighbour.last_action)
-            tie.mean = next_tie_trust(tie.mean, in_step, amplifier, p)
-            tie.variance = next_variance(tie.variance, p.tie_decay, p.tie_noise)
-            if self.last_action == CHAT:
-                warm = self.noise.uniform(CUE, tie.neighbour.index) < tie.bond.strength
-                tie.mean, tie.variance = jaakkola_update(tie.mean, tie.variance, warm)
+            tie.infer()
 
     def infer_trust(self) -> None:
         """Predict collective trust, look at the neighbours, and correct: a Kalman filter (eqs 19-25)."""
@@ -145,10 +139,22 @@ class WorkshopAgent(Agent):
 class Tie:
     """What an agent believes about the trust between itself and one neighbour."""
 
+    owner: WorkshopAgent
     neighbour: WorkshopAgent
     mean: float  # m_W
     variance: float  # v_W
     bond: Bond
+
+    def infer(self) -> None:
+        """Predict how the tie has changed (eq 15). Only a chat gives a cue to check that against."""
+        owner, p = self.owner, self.owner.p
+        in_step = synchrony(owner.last_action, self.neighbour.last_action)
+        mean = next_tie_trust(self.mean, in_step, sigmoid(owner.trust_mean), p)
+        variance = next_variance(self.variance, p.tie_decay, p.tie_noise)
+        if owner.last_action == CHAT:
+            warm = owner.noise.uniform(CUE, self.neighbour.index) < self.bond.strength
+            mean, variance = jaakkola_update(mean, variance, warm)
+        self.mean, self.variance = mean, variance
 
 
 class Bond:

@@ -52,7 +52,7 @@ class WorkshopParameters(Parameters):
     hill_threshold: float = trust(
         0.4, "K", "Share expressing that gives half the effect: the critical mass.", "paper", 6,
         slider=(0, 1))
-    trust_noise: float = trust(0.03, "σ_S", "Random change in trust.", "paper", 11, slider=(0, 0.2))
+    trust_noise: float = trust(0.03, "σ_S", "Random change in trust.", "paper", 11, high=10, slider=(0, 0.2))
 
     tie_decay: float = ties(0.9, "a_W", "Share of a pair's trust that outlasts a step.", "paper", 15, below=1)
     tie_baseline: float = ties(
@@ -120,7 +120,7 @@ class WorkshopParameters(Parameters):
     action_precision: float = planning(
         5.0, "β", "How surely the best action is taken; 0 is at random.", "calibrated", 57, slider=(0, 10))
     horizon: int = planning(
-        5, "N_horizon", "Steps that an agent looks ahead.", "calibrated", 55, low=1, high=100, slider=(1, 10))
+        5, "N_horizon", "Steps that an agent looks ahead.", "calibrated", 55, low=1, high=50, slider=(1, 10))
     complete_model: bool = planning(
         False, "", "Whether agents foresee that trust amplifies empowerment.", "paper", 35)
     express_tie_information: float = planning(

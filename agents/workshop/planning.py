@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from itinerant.agents.elementary import clip, equation, exp, log, sigmoid, square
+from itinerant.agents.elementary import clip, equation, exp, log, power, sigmoid, square
 from itinerant.agents.workshop.dynamics import (
     CHAT,
     EXPRESS,
@@ -33,9 +33,15 @@ class FreeEnergy(NamedTuple):
 
 
 @equation
-def information_gain(variance: float, noise: float) -> float:
-    """What an observation with variance `noise` would reveal, in nats (eqs 52-54)."""
-    return 0.5 * log(1.0 + variance / noise)
+def narrowing(variance: float, noise: float) -> float:
+    """The factor by which an observation with variance `noise` would narrow a belief (eq 56)."""
+    return 1.0 + variance * (1.0 / noise)
+
+
+@equation
+def information_gain(narrowed: float) -> float:
+    """What is learnt, in nats, as a belief is `narrowed` by one factor after another (eqs 52-54)."""
+    return 0.5 * log(narrowed)
 
 
 @equation
@@ -43,15 +49,14 @@ def foresee_trust(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
     """Risk that collective trust misses the preference, and information about it (eqs 32-34, 41, 53, 56)."""
     p = agent.p
     mean, variance, noise = agent.trust_mean, agent.trust_variance, observation_variance(action, p)
-    risk = information = 0.0
+    risk, narrowed = 0.0, 1.0
     for _ in range(p.horizon):
-        information += information_gain(variance, noise)
-        remaining = noise / (noise + variance)  # exp(−2 × the information), as in eq 56
+        factor = narrowing(variance, noise)
         mean = imagined_trust(agent, mean, action)
         variance = next_variance(variance, p.trust_decay, p.trust_noise)
         risk += p.trust_weight * (square(mean - p.preferred_trust) + variance)
-        variance *= remaining
-    return risk, information
+        variance, narrowed = variance / factor, narrowed * factor
+    return risk, information_gain(narrowed)
 
 
 @equation
@@ -89,16 +94,15 @@ def foresee_ties(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
     mean, variance, trust = agent.mean_tie_trust, agent.mean_tie_variance, agent.trust_mean
     in_step, per_tie = expected_synchrony(agent, action), 1.0 / len(agent.ties)
     attention = 1.0 if action == CHAT else p.express_tie_information if action == EXPRESS else 0.0
-    risk = information = 0.0
+    risk, narrowed = 0.0, 1.0
     for _ in range(p.horizon):
         mean, trust = next_tie_trust(mean, in_step, sigmoid(trust), p), imagined_trust(agent, trust, action)
         variance = next_variance(variance, p.tie_decay, p.tie_noise)
         risk += p.tie_weight * (square(mean - p.preferred_tie_trust) + variance * per_tie)
         if attention > 0.0:
-            gained = attention * information_gain(variance, square(p.tie_noise))
-            information += gained
-            variance *= exp(-2.0 * gained)
-    return risk, information
+            factor = power(narrowing(variance, square(p.tie_noise)), attention)
+            variance, narrowed = variance / factor, narrowed * factor
+    return risk, information_gain(narrowed)
 
 
 @equation

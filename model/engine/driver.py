@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from itinerant.model.engine.layout import World
@@ -20,9 +19,9 @@ DONE = -1
 def _call(typing_context: Any, address: Any, header: Any, start: Any, stop: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = context.make_array(signature.args[1])(context, builder, args[1]).data
-        cell, whole = cgutils.alloca_once_value(builder, data), ir.IntType(64)
-        function = builder.inttoptr(args[0], ir.FunctionType(whole, [cell.type, whole, whole]).as_pointer())
-        return builder.call(function, [cell, args[2], args[3]])
+        whole = ir.IntType(64)
+        function = builder.inttoptr(args[0], ir.FunctionType(whole, [data.type, whole, whole]).as_pointer())
+        return builder.call(function, [data, args[2], args[3]])
 
     return types.int64(address, header, start, stop), emit
 

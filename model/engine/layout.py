@@ -78,6 +78,10 @@ class Layout:
     def __reduce__(self) -> tuple[Any, ...]:
         return getattr, (self.world, "layout")
 
+    def owned(self, cls: type) -> dict[str, type]:
+        """The runs of `cls` whose rows name an `owner`. One owner's rows follow the last one's without a gap."""
+        return {name: target for name, target in self.spans[cls].items() if "owner" in self.columns[target]}
+
     def fingerprint(self) -> str:
         columns = {cls.__name__: (found, self.spans[cls]) for cls, found in self.columns.items()}
         return repr((columns, self.shared, self.personal))

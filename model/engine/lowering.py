@@ -28,11 +28,12 @@ from numba.extending import (
     register_model,
 )
 
+from itinerant.model.engine.hints import WHOLE, independent_loop, touching
 from itinerant.model.engine.layout import Column, Layout
 from itinerant.model.engine.noise import Dice
 
 OPTIONS = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-WHOLE, FLOAT = ir.IntType(64), ir.DoubleType()
+FLOAT = ir.DoubleType()
 NUMBA_TYPES: dict[type, Any] = {float: types.float64, int: types.int64, bool: types.boolean}
 
 
@@ -117,21 +118,50 @@ def is_command(method: FunctionType) -> bool:
 def for_each(layout: Layout, cls: type, function: FunctionType) -> Any:
     """`function` applied to a run of rows.
 
-    One that only calls other methods is applied to the run as a whole. Each of those then gets a loop of its
-    own, so a loop over neighbours in one does not keep the others from being vectorised.
+    One that only calls other methods, of the row or of the rows that it owns, is applied to the run as a
+    whole. Each of those methods then gets one flat loop of its own, which can be vectorised.
     """
+    code, names = function.__code__, set(function.__code__.co_names)
+    if code.co_code == _one_by_one.__code__.co_code and code.co_names[0] in layout.owned(cls):
+        return FunctionType(_all_at_once.__code__.replace(co_names=code.co_names), globals())
     commands = {name for name, method in layout.methods[cls].items() if is_command(method)}
     common = {"world", *layout.columns[layout.world]} - layout.columns[cls].keys()
-    names = set(function.__code__.co_names)
     if names & commands and names <= commands | common:
         return function
     each = register_jitable(**OPTIONS)(function)
 
+    @intrinsic
+    def apply(typing_context: Any, run: Any) -> Any:
+        callee = typing_context.resolve_value_type(each)
+        call = callee.get_call_type(typing_context, (row_type(run.variant, cls),), {})
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            header, start, stop = _parts(builder, args[0])
+            _vouch_for_headers(context, builder)
+            # Two vectors at a time hide each other's latency, but would be wasted on a few rows.
+            middle = builder.sub(stop, builder.urem(builder.sub(stop, start), WHOLE(16)))
+            parts = [(start, stop, 1)] if cls is layout.world else [(start, middle, 2), (middle, stop, 1)]
+            for part in parts:
+                with independent_loop(builder, *part) as index:
+                    context.get_function(callee, call)(builder, [make(builder, header, index, index)])
+            return context.get_dummy_value()
+
+        return types.none(run), emit
+
     def loop(self: Any) -> None:
-        for row in self:
-            each(row)
+        apply(self)  # type: ignore[call-arg]
 
     return loop
+
+
+def _one_by_one(self: Any) -> None:
+    """The shape of a method that only passes a command on to its rows."""
+    for row in self.rows:
+        row.command()
+
+
+def _all_at_once(self: Any) -> None:
+    self.rows.command()
 
 
 def attribute_type(handle: Handle, name: str) -> Any:
@@ -141,7 +171,7 @@ def attribute_type(handle: Handle, name: str) -> Any:
     if name == "world":
         return row_type(variant, layout.world)
     if isinstance(handle, Run):
-        return None
+        return run_type(variant, target) if (target := layout.owned(cls).get(name)) else None
     if name in ("p", "noise"):
         return row_type(variant, layout.parameters, cls) if name == "p" else row_type(variant, Dice)
     if column := layout.columns.get(cls, {}).get(name):
@@ -167,33 +197,34 @@ def _parts(builder: Any, handle: Any) -> list[Any]:
     return [builder.extract_value(handle, part) for part in range(3)]
 
 
-def _mark(builder: Any, access: Any, region: str) -> Any:
-    """Tell LLVM that `access` touches `region` and nothing else (type-based alias analysis)."""
-    add = builder.module.add_metadata
-    node = add([region, add(["itinerant"]), WHOLE(0)])
-    access.set_metadata("tbaa", add([node, node, WHOLE(0)]))
-    return access
-
-
 def _cell(builder: Any, column: Column, header: Any, index: Any | None) -> Any:
     """The address of a value, which is in the header itself if `index` is None."""
     pointer = (FLOAT if column.kind is float else WHOLE).as_pointer()
     slot = builder.gep(header, [WHOLE(column.slot)], inbounds=True)
     if index is None:
         return builder.bitcast(slot, pointer)
-    first = _mark(builder, builder.load(builder.bitcast(slot, pointer.as_pointer())), "addresses")
+    first = touching(builder, builder.load(builder.bitcast(slot, pointer.as_pointer())), "addresses")
     return builder.gep(first, [index], inbounds=True)
 
 
 def _load(builder: Any, column: Column, header: Any, index: Any | None) -> Any:
-    value = _mark(builder, builder.load(_cell(builder, column, header, index)), f"column {column.slot}")
+    value = touching(builder, builder.load(_cell(builder, column, header, index)), f"column {column.slot}")
     return builder.icmp_signed("!=", value, WHOLE(0)) if column.kind is bool else value
+
+
+def _vouch_for_headers(context: Any, builder: Any) -> None:
+    """Headers are always readable, so what only one branch of a loop needs can be loaded before the loop."""
+    arguments = {argument.name: argument for argument in builder.function.args}
+    for name, kind in zip(context.fndesc.args, context.fndesc.argtypes, strict=True):
+        if isinstance(kind, Handle):
+            attributes = arguments[f"arg.{name}.0"].attributes
+            attributes.dereferenceable, attributes.align = 8 * kind.variant.layout.size, 8
 
 
 @lower_getattr_generic(Handle)
 def _get(context: Any, builder: Any, handle: Handle, value: Any, name: str) -> Any:
     variant, layout, cls = handle.variant, handle.variant.layout, handle.cls
-    header, index, _ = _parts(builder, value)
+    header, index, stop = _parts(builder, value)
     if cls is layout.parameters:
         if name in (constants := dict(variant.constants)):
             return context.get_constant(attribute_type(handle, name), constants[name])
@@ -206,8 +237,9 @@ def _get(context: Any, builder: Any, handle: Handle, value: Any, name: str) -> A
         return make(builder, header, WHOLE(0), WHOLE(0))
     columns, place = layout.columns[cls], None if cls is layout.world else index
     if name in layout.spans[cls]:
-        ends = [_load(builder, columns[f"{name}_{end}"], header, place) for end in ("start", "stop")]
-        return make(builder, header, *ends)
+        last = builder.sub(stop, WHOLE(1)) if isinstance(handle, Run) else place
+        start = _load(builder, columns[f"{name}_start"], header, place)
+        return make(builder, header, start, _load(builder, columns[f"{name}_stop"], header, last))
     found = _load(builder, columns[name], header, place)
     return make(builder, header, found, found) if columns[name].target else found
 
@@ -226,12 +258,13 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
         value = context.cast(builder, args[1], given, NUMBA_TYPES[column.kind])
         value = builder.zext(value, WHOLE) if column.kind is bool else value
     cell = _cell(builder, column, header, None if handle.cls is layout.world else index)
-    _mark(builder, builder.store(value, cell), f"column {column.slot}")
+    touching(builder, builder.store(value, cell), f"column {column.slot}")
 
 
 @lower_builtin("getiter", Run)
 def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     header, start, stop = _parts(builder, args[0])
+    _vouch_for_headers(context, builder)
     return make(builder, header, cgutils.alloca_once_value(builder, start), stop)
 
 

@@ -68,15 +68,16 @@ def log_gamma(shape: float, seed: int, step: int, purpose: int, index: int, othe
     bits = _bits(seed, step, purpose, index, other)
     scaling = log(_uniform(bits)) / shape
     centre = shape + 2.0 / 3.0
+    reach = 1.0 / math.sqrt(9.0 * centre)
     while 0.0 < centre < math.inf:
-        bits = _next(bits)
-        draw = _normal(bits)
-        bits = _next(_next(bits))
-        root = 1.0 + draw / math.sqrt(9.0 * centre)
-        cube, chance = root * root * root, _uniform(bits)
-        if chance < 1.0 - 0.0331 * (draw * draw) * (draw * draw) and root > 0.0:
-            return log(centre * cube) + scaling
-        if root > 0.0 and log(chance) < 0.5 * draw * draw + centre * (1.0 - cube + log(cube)):
+        bits += PURPOSE
+        draw, chance = _normal(_scramble(bits)), _uniform(_next(bits))
+        root = 1.0 + draw * reach
+        cube, squared = root * root * root, draw * draw
+        if root > 0.0 and (
+            chance < 1.0 - 0.0331 * squared * squared
+            or log(chance) < 0.5 * squared + centre * (1.0 - cube + log(cube))
+        ):
             return log(centre * cube) + scaling
     return math.nan
 

@@ -43,7 +43,7 @@ class Runner:
         self._run_once(self.schedule.step[-1:])
 
     def _run_once(self, passes: Sequence[Pass]) -> None:
-        for task in self.schedule.tasks(passes, self.memory, ()):
+        for task in self.schedule.tasks(passes, self.memory):
             self._run(task, _calls_of([task]))
 
     def all_compiled(self) -> bool:
@@ -59,7 +59,7 @@ class Runner:
             bodies = [dict(vars(base)) for cls in set(classes) for base in cls.__mro__[:-3]]
             signature += (classes, bodies, sum(map(len, map(vars, agents))))
         if signature != self._signature or not signature[2]:
-            self._tasks = self.schedule.tasks(self.schedule.step, self.memory, list(agents))
+            self._tasks = self.schedule.tasks(self.schedule.step, self.memory, list(agents), signature[2])
             self._calls, self._task_calls = _calls_of(self._tasks), None
             self._compiled = not any(task.interpreted for task in self._tasks)
             self._signature = signature

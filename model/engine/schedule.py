@@ -34,7 +34,7 @@ class Schedule:
     """A model's passes, as (class, function) pairs: those that set it up, and those of each step.
 
     The last pass of a step only measures, so it can be repeated; it also gives row 0.
-    `built_in` names parameters that are compiled in as constants, at the price of compiling each value.
+    `built_in` names parameters that are compiled in as constants when they are small whole numbers.
     """
 
     def __init__(
@@ -55,11 +55,16 @@ class Schedule:
         values = [
             (name, getattr(memory.parameters, name)) for name in self.built_in if name not in memory.varied
         ]
-        return tuple((name, value) for name, value in values if value <= LONGEST_UNROLLED)
+        return tuple((name, value) for name, value in values if value in range(LONGEST_UNROLLED + 1))
 
-    def tasks(self, passes: Sequence[Pass], memory: Memory, agents: Sequence[Agent]) -> list["Task"]:
-        """Split each pass between compiled code and Python. `agents` is empty if no objects were made."""
-        intact, constants = self.reach.intact(), self.constants(memory)
+    def tasks(
+        self, passes: Sequence[Pass], memory: Memory, agents: Sequence[Agent] = (), intact: bool = False
+    ) -> list["Task"]:
+        """Split each pass between compiled code and Python.
+
+        `agents` is empty if no objects were made. `intact` is true if nothing at all has been monkeypatched.
+        """
+        constants = self.constants(memory)
         kinds = [(type(agent), self.method_names.intersection(vars(agent))) for agent in agents]
         tasks = []
         for each in passes:
