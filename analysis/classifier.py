@@ -37,7 +37,7 @@ class Classification:
 
 
 def classify(series: ArrayLike, names: Sequence[str] | None = None) -> Classification:
-    """Classify `series`, which has a row for each of its evenly spaced steps and a column for each variable."""
+    """Classify `series`, which has a row for each evenly spaced step and a column for each variable."""
     table = np.asarray(series, dtype=float)
     if table.ndim not in (1, 2) or not np.isfinite(table).all():
         raise ValueError("A series is a table of rows and columns, with a finite number in every cell.")
@@ -121,8 +121,9 @@ def judge_chaos(table: np.ndarray, state: Forecast, best: Forecast, noisy: list[
     ]
     if best.chaotic:
         evidence.append(
-            f"That error doubles in {best.doubling_time:.1f} rows, and grows from {best.rising_errors[0]:.2g} "
-            f"to {best.rising_errors[-1]:.2g} standard deviations: small differences blow up."
+            f"That error doubles in {best.doubling_time:.1f} rows, and grows from "
+            f"{best.rising_errors[0]:.2g} to {best.rising_errors[-1]:.2g} standard deviations: "
+            "small differences blow up."
         )
     if noisy:
         evidence.append(f"No such rule shows in {listed(noisy)}, which the verdict does not cover.")
@@ -131,8 +132,8 @@ def judge_chaos(table: np.ndarray, state: Forecast, best: Forecast, noisy: list[
     swing = min(swing_time(table, regimes), max(5 * best.doubling_time, 1))
     pace = max(swing, best.doubling_time if best.chaotic else 0)
     evidence.append(
-        f"Its slowest-mixing regions mix in {relaxation:.0f} rows, {relaxation / pace:.1f} times the time scale "
-        "of its fast motion."
+        f"Its slowest-mixing regions mix in {relaxation:.0f} rows, {relaxation / pace:.1f} times the "
+        "time scale of its fast motion."
     )
     kick = jolt(state.states, regimes, swing)
     kicked = kick > MIN_KICK and regimes.shorter_stay > MAX_MIXING * pace and relaxation > 3 * pace
@@ -144,10 +145,10 @@ def judge_chaos(table: np.ndarray, state: Forecast, best: Forecast, noisy: list[
         reason = "It moves between those regions too seldom to show what moves it."
         return too_short(reason, len(table) * max(2, 2 * MIN_SWITCHES / max(count, 1)), evidence)
     evidence.append(
-        f"It switches between them {count:,} times, after stays of {regimes.stays.mean():.0f} rows on average."
+        f"It switches between them {count:,} times, with a mean stay of {regimes.stays.mean():.0f} rows."
     )
     valley = deepest_valley(smooth(regimes.signal, int(4 * swing) + 1))
-    # Cells blur a drift, which then lasts far longer than they say, while seeming little slower than the chaos.
+    # Cells blur a drift: it seems little slower than the chaos, yet lasts far longer than they say.
     drifts = lasting / relaxation > 0.7 * relaxation / pace
     if valley is None or valley[1] > 0.25 or drifts:
         verdict, reason = "undecided", "But the regions shade into each other, as with a slow drift."
@@ -175,11 +176,12 @@ def judge_noise(columns: Columns, best: Forecast, diverging: set[str]) -> Classi
     """Tell cycles, switching and plain noise apart, where no chaos was found."""
     n_rows = len(next(iter(columns.values())))
     nonlinear = best.ratio < NONLINEAR_RATIO
-    evidence = [
-        "Similar past states forecast the series better than a linear model, but their error does not blow up as in chaos."
+    skill = (
+        "better than a linear model, but their error does not blow up as in chaos"
         if nonlinear
-        else "Similar past states forecast the series little or no better than a linear model: no sign of chaos."
-    ]
+        else "little or no better than a linear model: no sign of chaos"
+    )
+    evidence = [f"Similar past states forecast the series {skill}."]
     rhythms = {name: rhythm(column) for name, column in columns.items()}
     cycles = {
         name: beat

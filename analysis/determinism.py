@@ -53,7 +53,7 @@ class Forecast:
     def doubling_time(self) -> float:
         """The rows in which the neighbours' error doubles, where it grows fastest."""
         errors = np.log2(self.rising_errors)
-        return float(1 / max(np.max(np.diff(errors) / np.diff(self.horizons)), 1e-9))
+        return 1 / max(float(np.max(np.diff(errors) / np.diff(self.horizons))), 1e-9)
 
     @property
     def chaotic(self) -> bool:
@@ -61,7 +61,7 @@ class Forecast:
 
 
 def embed(table: np.ndarray, copies: int, delay: int) -> np.ndarray:
-    """Each row beside the rows `delay`, 2 `delay`, ... before it. The first row stands in for earlier ones."""
+    """Each row beside the rows `delay`, 2 `delay`, ... before it. Row 0 stands in for earlier ones."""
     rows = np.arange(len(table))
     return np.hstack([table[np.maximum(rows - copy * delay, 0)] for copy in range(copies)])
 

@@ -29,7 +29,7 @@ class Diagnosis:
 
     @property
     def passes_paper_test(self) -> bool:
-        return self.paper_test.passes
+        return self.paper_test.passes and not self.series.frozen
 
     @property
     def columns(self) -> list[str]:
@@ -47,6 +47,7 @@ class Diagnosis:
             "evidence": list(self.classification.evidence),
             "rows_needed": self.classification.rows_needed,
             **self.paper_test.summary(),
+            "passes_paper_test": self.passes_paper_test,
             "paper_test_caveat": CAVEAT,
         }
 
@@ -54,11 +55,13 @@ class Diagnosis:
         from itinerant.analysis.panel import diagnostic_panel
 
         title = f"{self.series.source}: {self.verdict.replace('_', ' ')} ({VERDICTS[self.verdict]})"
+        if self.series.frozen:
+            title += "\nThe run is frozen, so it fails the paper's test whatever the indicators say"
         return diagnostic_panel(self.series.table, self.paper_test, title)
 
     def __repr__(self) -> str:
         indicators = ", ".join(
-            f"{name} {'passes' if passes else 'fails'}" for name, passes in self.paper_test.indicators.items()
+            f"{name}: {'yes' if passes else 'no'}" for name, passes in self.paper_test.indicators.items()
         )
         sections = [
             (

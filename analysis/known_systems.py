@@ -88,6 +88,7 @@ TUNING: dict[str, dict[str, Source]] = {
         "five-point ratings": combine(
             lambda x: np.clip(np.round(x), -2, 2), autoregression(0.8, n_columns=3)
         ),
+        "rare jumps of any size": combine(lambda x, y: x * (y > 1.6), WHITE, WHITE),
         "rare events": combine(lambda x: x > 2, autoregression(n_columns=2)),
         "AR(1) after a long transient": settling(autoregression(0.8), 8, 0.1),
         "noise and its square": combine(lambda x: np.hstack([x, np.roll(x, 1) ** 2]), autoregression(0.9)),

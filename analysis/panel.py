@@ -141,8 +141,14 @@ def draw_ruins(axes: Axes, test: PaperTest) -> None:
         axes.plot(*plane.T, color=GREY, lw=0.4, zorder=0)
     between = labels == paper.NOISE
     size = 10 if len(rows) <= 1000 else 3
-    axes.scatter(*plane[between].T, s=size, color=GREY, lw=0)
-    axes.scatter(*plane[~between].T, s=size, c=to_rgba_array(PALETTE)[labels[~between] % len(PALETTE)], lw=0)
+    axes.scatter(plane[between, 0], plane[between, 1], s=size, color=GREY, lw=0)
+    axes.scatter(
+        plane[~between, 0],
+        plane[~between, 1],
+        s=size,
+        c=to_rgba_array(PALETTE)[labels[~between] % len(PALETTE)],
+        lw=0,
+    )
     measured = f"{test.n_ruins:,} found (needs {paper.MIN_RUINS}); grey is between ruins"
     label(axes, heading("Attractor ruins", test.indicators["ruins"], measured), *names)
 

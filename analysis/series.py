@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ class Series:
     table: pd.DataFrame  # numbers only, indexed by the time column if that is numeric
     source: str
     notes: tuple[str, ...]  # what was left out or changed
+    frozen: bool = False  # a run in which nobody ever expressed, which fails the paper's test regardless
 
 
 def read_series(data: Any, columns: Sequence[str] = ()) -> Series:
@@ -57,13 +58,19 @@ def read_run(folder: Path, columns: Sequence[str]) -> Series:
     raw = parse_series(read_bytes(folder / "model.csv"), f"{folder.resolve().name}/model.csv")
     raw.columns, raw.rows = [column[1:] for column in raw.columns], raw.rows[1:]
     raw.notes.append("Left out step 0, the initial state.")
-    summary = folder / "summary.json"
-    if not columns and summary.is_file():
-        try:
-            columns = [str(name) for name in json.loads(summary.read_bytes()).get("diagnosed_columns") or ()]
-        except (ValueError, AttributeError, TypeError) as error:
-            raise ValueError(f"{summary} is damaged: {error}") from None
-    return clean(raw, columns)
+    file = folder / "summary.json"
+    if columns or not file.is_file():
+        return clean(raw, columns)
+    try:
+        summary = json.loads(file.read_bytes())
+        columns = [str(name) for name in summary.get("diagnosed_columns") or ()]
+    except (ValueError, AttributeError, TypeError) as error:
+        raise ValueError(f"{file} is damaged: {error}") from None
+    if summary.get("frozen"):
+        raw.notes.append(
+            "Nobody ever expressed, so the run fails the paper's test whatever the indicators say."
+        )
+    return replace(clean(raw, columns), frozen=bool(summary.get("frozen")))
 
 
 def clean(raw: RawTable, wanted: Sequence[str]) -> Series:
@@ -72,7 +79,7 @@ def clean(raw: RawTable, wanted: Sequence[str]) -> Series:
             len(raw.columns) > len(raw.rows) > 0
         )
         raise ValueError(
-            f"{raw.source} has {len(raw.rows)} rows of data, and a diagnosis needs at least {MIN_ROWS}.{turned}"
+            f"{raw.source} has {len(raw.rows)} rows of data, and needs at least {MIN_ROWS}.{turned}"
         )
     names = [name if raw.names.count(name) == 1 else f"{name} ({i + 1})" for i, name in enumerate(raw.names)]
     chosen = [
@@ -98,8 +105,9 @@ def clean(raw: RawTable, wanted: Sequence[str]) -> Series:
     table.index.name = "row"
     if clocks:
         name = max(clocks, key=lambda name: (evenness(clocks[name]), not name.startswith("column ")))
-        notes += check_times(clocks[name], name, raw)
-        if is_numeric(to_numbers(raw.columns[names.index(name)], raw.separator)):
+        cells = raw.columns[names.index(name)]
+        notes += check_times(clocks[name], cells, name, raw)
+        if is_numeric(to_numbers(cells, raw.separator)):
             table.index = pd.Index(clocks[name], name=name)
         if clocks[name][0] > clocks[name][-1]:
             table = table[::-1].reset_index(drop=True) if table.index.name == "row" else table[::-1]
@@ -186,7 +194,7 @@ def as_times(name: str, values: np.ndarray, column: Any) -> np.ndarray | None:
             ]
         best = max(readings, key=evenness)
         # Dates that cannot be read are still no variable; the rows are then taken as evenly spaced.
-        return best if np.mean(np.isnan(best)) < 0.01 else np.arange(len(best), dtype=float)
+        return best if np.mean(np.isnan(best)) < 0.1 else np.arange(len(best), dtype=float)
     steps = np.diff(values[np.isfinite(values)])
     one_way = max(np.mean(steps > 0), np.mean(steps < 0))
     if named and np.any(steps) and max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.9:
@@ -201,12 +209,12 @@ def evenness(times: np.ndarray) -> float:
     return float(np.mean(np.abs(steps - usual) < 0.4 * abs(usual)))
 
 
-def check_times(times: np.ndarray, name: str, raw: RawTable) -> list[str]:
+def check_times(times: np.ndarray, cells: Any, name: str, raw: RawTable) -> list[str]:
     """Refuse times that repeat, go back or skip."""
     steps = np.diff(times) * (-1 if np.mean(np.diff(times) < 0) > 0.5 else 1)
     even = evenness(times) > 0.9
     faults = {
-        "the time is missing or unreadable": np.isnan(times),
+        "the time is missing, or is not a plain number or date": np.isnan(times),
         "the time repeats or goes back. Give one row for each step, in order, from one run": np.append(
             False, steps <= 0
         ),
@@ -216,8 +224,9 @@ def check_times(times: np.ndarray, name: str, raw: RawTable) -> list[str]:
     }
     for fault, rows in faults.items():
         if rows.any():
+            at = int(np.argmax(rows))
             raise ValueError(
-                f"{raw.source}, row {raw.rows[int(np.argmax(rows))]}, column {quote(name)}: {fault}."
+                f"{raw.source}, row {raw.rows[at]}, column {quote(name)} ({quote(str(cells[at]))}): {fault}."
             )
     return [] if even else [f"The steps of {quote(name)} are uneven. Both tests treat them as equal."]
 
@@ -231,6 +240,6 @@ def check_empty_rows(raw: RawTable) -> list[str]:
     row = raw.rows[holes[0]] + 1
     if len(raw.columns) == 1:
         raise ValueError(
-            f"{raw.source}, row {row}, column {quote(raw.names[0])}: there is a gap. Fill it, or delete the row."
+            f"{raw.source}, row {row}, column {quote(raw.names[0])}: there is a gap. Fill or delete it."
         )
     return [f"Skipped empty rows, the first being row {row}. If they are gaps in the record, fill them."]

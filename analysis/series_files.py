@@ -32,7 +32,7 @@ class RawTable:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, source: str, rows: Sequence[Any] | None = None) -> Self:
-        check_shape(*frame.shape, source)
+        check_shape(len(frame), len(frame.columns), source)
         if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
             frame = frame.reset_index(allow_duplicates=True)
         columns: list[Any] = []
@@ -70,7 +70,7 @@ def parse_series(content: bytes, filename: str) -> RawTable:
     if start is None:
         raise ValueError(f"{filename} has no rows of numbers.")
     header, header_line = find_header(cells, start, width, filename)
-    notes = [f"Read the sheet {cells.sheet!r}."] if cells.sheet else []
+    notes = [f"{remark[0].upper()}{remark[1:]}." for remark in cells.remarks]
     skipped = [str(line) for line in cells.lines[:start] if line != header_line]
     if skipped:
         notes.append(f"Skipped row{'s' * (len(skipped) > 1)} {', '.join(skipped)}, above the numbers.")
@@ -155,8 +155,8 @@ def find_header(cells: Cells, start: int, width: int, filename: str) -> tuple[li
     if start and width == 2 and cells.lines[start] == cells.lines[start - 1] + 1:
         if cells.separator == "," and all(re.fullmatch(r"\d+", row[-1]) for row in cells.rows[start:][:50]):
             raise ValueError(
-                f"{filename}, row {cells.lines[start]} has two cells under a header of one. If its comma is a "
-                "decimal comma, save the file with decimal points; if not, name both columns."
+                f"{filename}, row {cells.lines[start]} has two cells under a header of one. If its comma is "
+                "a decimal comma, save the file with decimal points; if not, name both columns."
             )
         if cells.separator in (" ", "\t"):
             return cells.rows[start - 1], cells.lines[start - 1]

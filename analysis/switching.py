@@ -34,32 +34,36 @@ def splits(column: np.ndarray) -> Iterator[Split]:
     # Where the column rests on such values, smoothing keeps those valleys, so the dither is added afterwards.
     rests = np.mean(np.diff(column) == 0) > 0.4 and np.mean(np.diff(column) ** 2) < 0.6 * column.var()
     size = np.abs(shocks(column + dither))
+    # Smoothing makes valleys and stays even of independent values, so each split must beat a shuffled copy.
+    shuffle = np.random.default_rng(1).permutation(len(column))
     for window in WINDOWS:
         if window <= len(column) / 50:
             level = smooth(column, window) + dither if rests else smooth(column + dither, window)
-            yield from valley_split("level", level, window, min(kurtosis(column) - 3, 0))
+            yield from valley_split("level", level, smooth((column + dither)[shuffle], window), window)
             if window >= 8:
-                spread = np.log(smooth(size, window) + 1e-3 * size.mean())
-                for split in valley_split("spread", spread, window, 0):
+                spread, control = (
+                    np.log(smooth(each, window) + 1e-3 * size.mean()) for each in (size, size[shuffle])
+                )
+                for split in valley_split("spread", spread, control, window):
                     yield replace(split, clear=split.clear and not rests)
 
 
-def valley_split(quantity: str, signal: np.ndarray, window: int, flatness: float) -> Iterator[Split]:
-    """`flatness` is the excess kurtosis before smoothing, of which chance leaves 1 / `window`."""
+def valley_split(quantity: str, signal: np.ndarray, control: np.ndarray, window: int) -> Iterator[Split]:
     found = deepest_valley(signal)
-    if found:
+    if found and found[0].shorter_stay >= max(MIN_STAY, 2.5 * window):
         regimes, depth = found
+        by_chance = deepest_valley(control)
+        if by_chance and by_chance[0].shorter_stay > regimes.shorter_stay / 1.5:
+            return
         count = len(regimes.switches)
-        # Smoothing alone makes stays as long as its window.
-        if regimes.shorter_stay >= max(MIN_STAY, 2.5 * window):
-            beyond_chance = count >= MIN_SWITCHES and depth < min(0.85 - 1.8 / np.sqrt(count), 0.7)
-            if beyond_chance or depth < 0.6:
-                # A switch wipes the memory of the last regime. A random walk's memory outlasts its "stays".
-                forgets = memory(signal) <= regimes.stays.mean()
-                irregular = regimes.irregularity >= MIN_IRREGULARITY
-                yield Split(quantity, regimes, beyond_chance and forgets and irregular)
+        deep = count >= MIN_SWITCHES and depth < min(0.85 - 1.8 / np.sqrt(count), 0.7)
+        if deep or depth < 0.6:
+            # A switch wipes the memory of the last regime. A random walk's memory outlasts its "stays".
+            forgets = memory(signal) <= regimes.stays.mean()
+            yield Split(quantity, regimes, deep and forgets and regimes.irregularity >= MIN_IRREGULARITY)
     # Regimes that overlap leave no valley, but flatten the top of the density.
-    if window > 1 and kurtosis(signal) < 2.65 + flatness / window - 6 * np.sqrt(memory(signal) / len(signal)):
+    flatter = min(kurtosis(control), 3) - kurtosis(signal)
+    if window > 1 and flatter > 0.35 and flatter > 0.35 + 6 * np.sqrt(memory(signal) / len(signal)):
         yield Split(quantity, None, False)
 
 

@@ -24,7 +24,7 @@ class Cells:
     lines: list[int]  # each row's number, as an editor or spreadsheet shows it
     separator: str = ""  # empty for a workbook
     comments: list[str] = field(default_factory=list)
-    sheet: str = ""  # named only if there was a choice
+    remarks: list[str] = field(default_factory=list)  # what the user should know of the reading
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
@@ -68,6 +68,11 @@ def read_cells(
         cells = text_cells(decode(content, filename), filename, max_rows, max_cells)
     if not cells.rows:
         raise ValueError(f"{filename} is empty.")
+    label, *sums = cells.rows[-1]
+    is_total = re.fullmatch(r"(?i)(grand )?totals?:?|sum|average|mean", label) and len(cells.rows) > 2
+    if is_total and len(sums) > 1 and all(not cell or to_number(cell) is not None for cell in sums):
+        cells.rows.pop()
+        cells.remarks.append(f"left out row {cells.lines.pop()} ({label})")
     # A table need not start in the first column.
     while not any(row[0] for row in cells.rows):
         cells.rows = [row[1:] for row in cells.rows]
@@ -144,7 +149,7 @@ def workbook_cells(content: bytes, filename: str, max_rows: int, sheet_names: se
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             for sheet in [s for s in visible if s.title.strip().lower() in sheet_names] or visible:
                 sheet.reset_dimensions()  # some programs write the wrong ones
-                cells = Cells([], [], sheet=sheet.title if len(visible) > 1 else "")
+                cells = Cells([], [], remarks=[f"read the sheet {quote(sheet.title)}"] * (len(visible) > 1))
                 for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
                     if row and not str(row[0]).startswith("# "):
                         add_row(cells, line, ["" if value is None else str(value) for value in row])

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import networkx as nx
 
 from itinerant.analysis.tables import check_size, quote, read_bytes, to_number
 from itinerant.model.network_formats import parse_graph_format
-from itinerant.model.network_tables import Listing, check_counts, parse_table
+from itinerant.model.network_tables import Listing, check_counts, parse_table, plain_name
 
 
 def read_network(path: str | PathLike[str]) -> nx.Graph:
@@ -27,14 +28,12 @@ def parse_network(content: bytes, filename: str) -> nx.Graph:
     if not listing.people:
         raise ValueError(f"{filename} lists no people.")
     check_counts(len(listing.people), len(listing.ties), filename)
-    graph = simplify(listing, f"{filename} ({listing.kind})", name_people(listing))
-    if listing.kind == "edge list" and all(isinstance(person, int) for person in graph):
+    names = name_people(listing)
+    listing.remarks += look_alikes(names.values())
+    if listing.kind == "edge list" and all(isinstance(name, int) for name in names.values()):
         # An edge list gives people no order of their own, so numbered people go by number.
-        ordered = nx.Graph(**graph.graph)
-        ordered.add_nodes_from(sorted(graph))
-        ordered.add_edges_from(graph.edges)
-        return ordered
-    return graph
+        names = dict(sorted(names.items(), key=itemgetter(1)))
+    return simplify(listing, f"{filename} ({listing.kind})", names)
 
 
 def tidy(graph: nx.Graph) -> nx.Graph:
@@ -70,6 +69,17 @@ def name_people(listing: Listing) -> dict[Hashable, Hashable]:
     return dict(names)
 
 
+def look_alikes(names: Iterable[Hashable]) -> list[str]:
+    """A remark on names that may be one person's, typed in two ways. Only the user can tell."""
+    first: dict[str, str] = {}
+    pairs = []
+    for name in names:
+        if isinstance(name, str) and first.setdefault(plain_name(name) or name, name) != name:
+            pairs.append(f"{quote(first[plain_name(name)])} and {quote(name)}")
+    more = f" ({len(pairs):,} such pairs)" * (len(pairs) > 1)
+    return [f"kept {pair} apart, although their names are alike{more}" for pair in pairs[:1]]
+
+
 def simplify(listing: Listing, source: str, names: dict[Hashable, Hashable]) -> nx.Graph:
     """Make ties mutual, merge repeats, drop self-ties and ties of weight 0, and say so in a note."""
     graph = nx.Graph()
@@ -77,9 +87,14 @@ def simplify(listing: Listing, source: str, names: dict[Hashable, Hashable]) -> 
     arcs: dict[tuple[Hashable, Hashable], None] = {}
     zeros = loops = negatives = weighted = 0
     for one, other, weight in listing.ties:
-        number = (
-            1.0 if weight in (None, "") else weight if isinstance(weight, bool) else to_number(str(weight))
-        )
+        if isinstance(weight, float | int):
+            number: float | None = weight
+        else:
+            number = (
+                1.0
+                if weight is None
+                else to_number(str(weight).replace("True", "1").replace("False", "0") or "1")
+            )
         if number is None:
             raise ValueError(
                 f"{source}: the tie from {one} to {other} has the weight {quote(str(weight))}, not a number."

@@ -1,6 +1,7 @@
 """Networks kept as tables: edge lists and adjacency matrices."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -58,7 +59,7 @@ def parse_table(content: bytes, filename: str) -> Listing:
     cells = read_cells(
         content, filename, MAX_TIES, MAX_CELLS, ("edges", "ties", "links", "edge list", "edgelist")
     )
-    remarks = [f"read the sheet {quote(cells.sheet)}"] if cells.sheet else []
+    remarks = cells.remarks
     title = title_length(cells)
     if title:
         remarks.append(f"skipped the title above row {cells.lines[title]}")
@@ -75,7 +76,7 @@ def weight_in_dictionary(match: re.Match[bytes]) -> bytes:
 
 def find_column(header: list[str], pattern: str) -> int | None:
     """The first column whose name matches, whatever its case and punctuation."""
-    names = (re.sub(r"[\W_]", "", name.lower()) for name in header)
+    names = (plain_name(name) for name in header)
     return next((i for i, name in enumerate(names) if re.fullmatch(pattern, name)), None)
 
 
@@ -138,8 +139,20 @@ def parse_matrix(cells: Cells, filename: str) -> Listing | None:
     top, side = rows[0], [row[0] for row in rows]
     body = [row + [""] * (width - len(row)) for row in rows]
     columns: list[str] | None = None
-    if len(rows) == width and len(top) >= width - 1 and same_names(top[1 - width :], side[1:]):
-        names, columns, body = side[1:], top[1 - width :], [row[1:] for row in body[1:]]
+    # A symmetric matrix without names also begins its rows as it begins its columns.
+    numbered = width > 3 and top[1:] == [str(i) for i in range(1, width)]
+    has_corner = len(top) == width - 1 or (len(top) == width and (to_number(top[0]) is None or numbered))
+    if len(rows) == width and has_corner and (columns := as_row_names(top[1 - width :], side[1:])):
+        names, body = side[1:], [row[1:] for row in body[1:]]
+    elif (
+        len(rows) == width > 4
+        and not named_ends(top)
+        and all(is_matrix_cell(c) for c in body[1][1:])
+        and not is_matrix_cell(top[1])
+    ):
+        odd = next((name for name in side[1:] if name not in top), None)
+        fault = f"the row {quote(odd)} has no column of that name" if odd else "a name is used twice"
+        raise ValueError(f"{filename} looks like an adjacency matrix, but {fault}.")
     elif len(rows) == width:
         names = [str(i) for i in range(width)]
     elif len(rows) == width + 1 and len(set(top)) == width and not named_ends(top[:2] if width < 5 else []):
@@ -148,7 +161,8 @@ def parse_matrix(cells: Cells, filename: str) -> Listing | None:
         names, body = side, [row[1:] for row in body]
     else:
         return None
-    values = [[0.0 if cell in MISSING else to_number(cell) for cell in row] for row in body]
+    blanks = MISSING if columns or width > 2 else ("",)
+    values = [[0.0 if cell in blanks else to_number(cell) for cell in row] for row in body]
     if columns is None and width <= 4 and not small_matrix(values, headed=len(rows) != width, names=names):
         return None
     if columns is not None and width <= 3 and top[0] and any(None in row for row in values):
@@ -168,8 +182,22 @@ def parse_matrix(cells: Cells, filename: str) -> Listing | None:
     return listing
 
 
-def same_names(columns: list[str], rows: list[str]) -> bool:
-    return len(set(rows)) == len(rows) > 1 and set(columns) == set(rows)
+def is_matrix_cell(cell: str) -> bool:
+    return cell in MISSING or to_number(cell) is not None
+
+
+def plain_name(name: str) -> str:
+    """`name` without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def as_row_names(columns: list[str], rows: list[str]) -> list[str] | None:
+    """The row that each column stands for, if they pair off. R writes "Ann Lee" as Ann.Lee, and 1 as X1."""
+    for key in (str, lambda name: re.sub(r"^[xv](?=\d)", "", plain_name(name))):
+        by_key = {key(name): name for name in rows}
+        if len(by_key) == len(rows) > 1 and set(map(key, columns)) == set(by_key):
+            return [by_key[key(name)] for name in columns]
+    return None
 
 
 def small_matrix(values: list[list[float | None]], headed: bool, names: list[str]) -> bool:
@@ -192,7 +220,9 @@ def parse_edge_list(cells: Cells, filename: str) -> Listing:
     header = rows[0] if ends or heads_numbers(rows) else []
     if header:
         rows, lines = rows[1:], lines[1:]
-        if ends is None and (len(header) > 4 or (not header[0] and len(header) < 3)):
+        indexed = len(header) > 2 and all(row[0].isdigit() for row in rows)  # as pandas writes it
+        weight_first = find_column(header[:2], WEIGHT) is not None
+        if ends is None and (len(header) > 4 or weight_first or not (header[0] or indexed)):
             raise not_a_network(cells, filename)
         one, other = ends or ((0, 1) if header[0] else (1, 2))
         weight = find_column([name if i not in (one, other) else "" for i, name in enumerate(header)], WEIGHT)
@@ -245,7 +275,7 @@ def heads_numbers(rows: list[list[str]]) -> bool:
     columns = ([row[i] for row in rows[1:200] if i < len(row)] for i in range(len(rows[0])))
     return any(
         len(column) > min(len(rows) - 1, 199) / 2
-        and all(to_number(cell) is not None for cell in column if cell)
+        and all(to_number(cell) is not None and not cell.isalpha() for cell in column if cell)
         for column in columns
     )
 
@@ -253,7 +283,8 @@ def heads_numbers(rows: list[list[str]]) -> bool:
 def not_a_network(cells: Cells, filename: str) -> ValueError:
     line, row = max(zip(cells.lines, cells.rows, strict=True), key=lambda pair: len(pair[1]))
     return ValueError(
-        f"{filename} has {len(cells.rows):,} rows, and up to {len(row):,} cells in one (row {line}). "
+        f"{filename} is neither an edge list nor a matrix (rows: {len(cells.rows):,}; cells in row {line}: "
+        f"{len(row):,}). "
         "An edge list needs two names a row, or columns headed source and target. A matrix must be square, "
         "with the same names above and beside it."
     )

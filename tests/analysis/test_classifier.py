@@ -1,0 +1,86 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from itinerant.analysis.classifier import classify
+from itinerant.analysis.known_systems import KNOWN_SYSTEMS, judge_systems
+
+SYSTEMS = {system.name: system for system in KNOWN_SYSTEMS}
+
+
+def test_held_out_systems_meet_the_targets_at_5000_rows():
+    results = [(s.kind, classify(s.series(5000, seed=7)).verdict) for s in KNOWN_SYSTEMS if s.held_out]
+    assert min(Counter(kind for kind, _ in results).values()) >= 4
+    assert np.mean([kind == verdict for kind, verdict in results]) >= 0.75
+    assert np.mean([verdict not in (kind, "undecided") for kind, verdict in results]) <= 0.05
+    assert all(kind == verdict for kind, verdict in results if verdict == "chaotic_itinerancy")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "logistic map, offset switched at random",
+        "chaotic wells, shaken",
+        "AR(1) rounded to few values",
+        "five-point ratings",
+        "rare jumps of any size",
+        "binary Markov chain",
+        "AR(1) after a long transient",
+        "switching variance",
+        "Hénon map beside noise",
+        "3 coupled maps beside noise",
+        "3 synchronised maps",
+        "Lorenz, x alone, 5% noise",
+        "noise-shaken limit cycle",
+    ],
+)
+def test_hard_cases(name):
+    assert classify(SYSTEMS[name].series(20_000)).verdict == SYSTEMS[name].kind
+
+
+def test_chaos_on_a_drift_is_not_called_itinerant():
+    system = SYSTEMS["logistic map on a random drift"]
+    assert {classify(system.series(10_000, seed)).verdict for seed in range(3)} <= {"chaos", "undecided"}
+
+
+@pytest.mark.parametrize("name", ["3 coupled maps", "double well", "Hénon map beside noise"])
+def test_order_scale_and_sign_of_columns_do_not_matter(name):
+    table = pd.DataFrame(SYSTEMS[name].series(5000)).add_prefix("x")
+    other = table * [1e-12, -1e9, 3, 7][: table.shape[1]] + [0, 1e10, -50, 1][: table.shape[1]]
+    assert classify(other.iloc[:, ::-1]) == classify(table)
+
+
+def test_a_short_series_is_undecided_and_says_what_it_needs():
+    result = classify(SYSTEMS["logistic map"].series(400))
+    assert (result.verdict, result.rows_needed) == ("undecided", 2000)
+    assert "2,000 rows" in result.evidence[-1]
+
+
+def test_a_random_walk_needs_more_rows_than_it_has():
+    result = classify(np.random.default_rng(0).normal(size=5000).cumsum())
+    assert result.verdict == "undecided"
+    assert result.rows_needed > 5000
+
+
+@pytest.mark.parametrize("series", [np.ones((3000, 2)), np.exp(-np.arange(3000) / 10)])
+def test_a_fixed_point_is_one_regime(series):
+    assert classify(series).verdict == "one_regime"
+
+
+@pytest.mark.parametrize("row", [0, 1, 1500, 2999])
+def test_a_lone_spike_is_neither_chaos_nor_switching(row):
+    assert classify(np.arange(3000) == row).verdict in ("one_regime", "undecided")
+
+
+def test_gaps_are_refused():
+    with pytest.raises(ValueError, match="finite"):
+        classify([1.0, np.nan] * 2000)
+
+
+def test_the_panel_reports_both_tests():
+    runs = judge_systems(2000, [0], [SYSTEMS["white noise"], SYSTEMS["Hénon map"]])
+    assert runs.verdict.tolist() == ["one_regime", "chaos"]
+    assert runs.outcome.tolist() == ["right", "right"]
+    assert runs.passes_paper_test.dtype == bool
