@@ -14,7 +14,7 @@ class Ratchet(NamedTuple):
 
 
 def ratchet(paths: ArrayLike) -> Ratchet:
-    """Measure `paths` (steps by agents). The ratio pools the agents' steps; the rest are means over agents."""
+    """Measure `paths` (steps by agents). The ratio pools the agents' steps; the rest average over them."""
     values = np.asarray(paths, dtype=float)
     changes = np.diff(values, axis=0)
     ups, downs = np.sum(changes > 0), np.sum(changes < 0)

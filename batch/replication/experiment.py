@@ -34,6 +34,7 @@ class Runs(dict[str, pd.DataFrame]):
 
     first_seed: int
     effort: float
+    settings: Settings  # what replaces the defaults, by model
     plans: dict[str, tuple[str, int, dict[str, Any]]] = field(default_factory=dict)
 
     def example(self, condition: str, index: int = 0) -> Any:
@@ -53,3 +54,10 @@ class Experiment:
     claims: Sequence[Claim]
     figures: Mapping[str, Callable[[Runs], Figure]]  # by caption
     table: Callable[[Runs], str] | None = None  # further findings, as Markdown
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    experiment: Experiment
+    runs: Runs
+    claims: pd.DataFrame  # one row for each, with its verdict

@@ -1,19 +1,16 @@
-"""The workshop paper's claims about basins, pulses, sensitivity and phase transitions."""
+"""The workshop paper's claims about basins, pulses and sensitivity."""
 
 from collections.abc import Callable, Iterable
 from itertools import product
-from typing import Any
 
 import numpy as np
 
+import itinerant.batch.replication.workshop_figures as draw
 from itinerant.analysis.basins import basins
-from itinerant.analysis.hysteresis import hysteresis
-from itinerant.batch.measures import Outcomes, fluctuations, late_behaviour, series
-from itinerant.batch.replication import workshop_figures as draw
+from itinerant.batch.measures import late_behaviour
 from itinerant.batch.replication.experiment import Batch, Experiment, Settings
 from itinerant.batch.replication.rule import Bound, Number, Statement, Statistic, Studies
 from itinerant.batch.replication.statistics import PASSES, descending, highest, lowest, mean, minus, ranked
-from itinerant.model import Model
 
 STARTS = list(product(np.linspace(0, 1, 4).tolist(), repeat=2))
 # The paper's 0.27, 0.557 and 0.70 all lie on this grid.
@@ -66,31 +63,63 @@ def threshold_where(measure: str, choose: Callable[[np.ndarray], np.ndarray]) ->
 BASINS = Experiment(
     "basins",
     "Basins of attraction and the bistable window (section 5.2)",
-    "One seed is run from 16 starts, with S₀ and u₀ each at 0, ⅓, ⅔ and 1. A start reaches the *high regime* if "
-    "its expression rate over steps 201 to 400 is at least 0.1. The map is *bistable* if each regime has at least "
-    "two starts. *Separation* is the gap between the regimes' mean rates, over the sd of all 16.",
+    "One seed is run from 16 starts, with S₀ and u₀ each at 0, ⅓, ⅔ and 1. A start reaches the *high regime* "
+    "if its expression rate over steps 201 to 400 is at least 0.1. The map is *bistable* if each regime has "
+    "at least two starts. *Separation* is the gap between the regimes' mean rates, over the sd of all 16.",
     [from_every_start({"default": {}, **{f"K = {k:g}": {"hill_threshold": float(k)} for k in THRESHOLDS}})],
     [
-        Statement("Two regimes coexist", "§5.2",
-                  Bound("Share of seeds with a bistable map", basin("default", "bistable"), above=0.5)),
-        Number("Starts that reach the high regime", "§5.2", "75%", 1, basin("default", "high_share"),
-               Bound("Share of starts that do", basin("default", "high_share"), above=0.5)),
+        Statement(
+            "Two regimes coexist",
+            "§5.2",
+            Bound("Share of seeds with a bistable map", basin("default", "bistable"), above=0.5),
+        ),
+        Number(
+            "Starts that reach the high regime",
+            "§5.2",
+            "75%",
+            1,
+            basin("default", "high_share"),
+            Bound("Share of starts that do", basin("default", "high_share"), above=0.5),
+        ),
         Number("Expression rate in the high regime", "§5.2", "0.51", 1, basin("default", "high_level")),
         Number("Expression rate in the low regime", "§5.2", "0.00", 1, basin("default", "low_level")),
         Number("Separation of the regimes", "§5.2", "1.65", 1, basin("default", "separation")),
-        Number("Lowest bistable K", "§5.2", "0.27", 1,
-               threshold_where("bistable", lambda share: np.argmax(share > 0.5, axis=0))),
-        Number("Highest bistable K", "§5.2", "0.70", 1,
-               threshold_where("bistable", lambda share: -1 - np.argmax(share[::-1] > 0.5, axis=0))),
-        Number("K of the widest separation", "§5.2", "0.557", 1,
-               threshold_where("separation", lambda separation: np.argmax(separation, axis=0))),
-        Statement("Below the window there is only high activity", "§5.2",
-                  Bound("Share of starts that end high at K = 0.2", basin("K = 0.2", "high_share"), above=0.875)),
-        Statement("Above the window there is only low activity", "§5.2",
-                  Bound("Share of starts that end high at K = 0.771", basin("K = 0.771", "high_share"), below=0.125)),
+        Number(
+            "Lowest bistable K",
+            "§5.2",
+            "0.27",
+            1,
+            threshold_where("bistable", lambda share: np.argmax(share > 0.5, axis=0)),
+        ),
+        Number(
+            "Highest bistable K",
+            "§5.2",
+            "0.70",
+            1,
+            threshold_where("bistable", lambda share: -1 - np.argmax(share[::-1] > 0.5, axis=0)),
+        ),
+        Number(
+            "K of the widest separation",
+            "§5.2",
+            "0.557",
+            1,
+            threshold_where("separation", lambda separation: np.argmax(separation, axis=0)),
+        ),
+        Statement(
+            "Below the window there is only high activity",
+            "§5.2",
+            Bound("Share of starts that end high at K = 0.2", basin("K = 0.2", "high_share"), above=0.875),
+        ),
+        Statement(
+            "Above the window there is only low activity",
+            "§5.2",
+            Bound(
+                "Share of starts that end high at K = 0.771", basin("K = 0.771", "high_share"), below=0.125
+            ),
+        ),
     ],
     {"The basin map, and how it changes with K": lambda runs: draw.basin_map(runs, THRESHOLDS, basin)},
-)  # fmt: skip
+)
 
 PULSES = {
     name: {"interventions": [{"step": 50, "kind": "pulse_trust", "value": value}]}
@@ -104,12 +133,20 @@ PULSE = Experiment(
     "After step 50, collective trust and every agent's belief about it are set to 0.9 or to 0.1.",
     [Batch(PULSES, diagnose=False)],
     [
-        Number("Difference in expression rate between the pulses", "§5.2", "0.10", 5,
-               lambda studies: np.abs(PULSE_EFFECT(studies)), ranked("mean_expression", *PULSES)),
-        Statement("The pulse leaves a lasting trace in preferences", "§5.2", ranked("preference_rise", *PULSES)),
+        Number(
+            "Difference in expression rate between the pulses",
+            "§5.2",
+            "0.10",
+            5,
+            lambda studies: np.abs(PULSE_EFFECT(studies)),
+            ranked("mean_expression", *PULSES),
+        ),
+        Statement(
+            "The pulse leaves a lasting trace in preferences", "§5.2", ranked("preference_rise", *PULSES)
+        ),
     ],
     {"The mean of the first 50 seeds after each pulse": draw.pulses},
-)  # fmt: skip
+)
 
 RANGES: dict[str, tuple[str, tuple[float, ...]]] = {
     "n": ("hill_coefficient", (2, 3, 4, 6, 8, 10)),
@@ -154,18 +191,27 @@ COUPLING = descending("Pass rate at κ = 0.8 less that at 0.2", mean("κ = 0.8")
 SENSITIVITY = Experiment(
     "sensitivity",
     "Sensitivity to four parameters (Table 8)",
-    "The paper gives ranges and no grid or number of seeds. Its rates for n imply 20 seeds, and the others 10. "
-    "Each end of a range of rates is one claim. Bistability is defined as for the basin map.",
+    "The paper gives ranges and no grid or number of seeds. Its rates for n imply 20 seeds, and the others "
+    "10. Each end of a range of rates is one claim. Bistability is defined as for the basin map.",
     [Batch(VARIED), from_every_start(VARIED)],
     [
-        Number("Pass rate at n = 4", "Table 8", "85%", 20, mean("n = 4"),
-               Bound("Pass rate", mean("n = 4"), above=0.5), fitted=True),
+        Number(
+            "Pass rate at n = 4",
+            "Table 8",
+            "85%",
+            20,
+            mean("n = 4"),
+            Bound("Pass rate", mean("n = 4"), above=0.5),
+            fitted=True,
+        ),
         *rate_range("n", 4, 10, ("70%", "85%"), 20),
         *rate_range("K", 0.2, 0.6, ("70%", "90%"), 10),
         *rate_range("λ", 2, 16, ("80%", "90%"), 10),
         Number("Pass rate at κ = 0.2", "Table 8", "70%", 10, mean("κ = 0.2"), COUPLING, fitted=True),
         Number("Pass rate at κ = 0.8", "Table 8", "100%", 10, mean("κ = 0.8"), COUPLING, fitted=True),
-        Statement("The pass rate rises with κ", "§5.5", ranked(PASSES, *between("κ", 0.2, 0.8)[::-1]), fitted=True),
+        Statement(
+            "The pass rate rises with κ", "§5.5", ranked(PASSES, *between("κ", 0.2, 0.8)[::-1]), fitted=True
+        ),
         bistable("Bistable for n from 4 to 10", between("n", 4, 10), True),
         bistable("Not bistable for n below 4", between("n", 2, 3), False),
         bistable("Bistable for K from 0.3 to 0.7", between("K", 0.3, 0.7), True),
@@ -173,78 +219,9 @@ SENSITIVITY = Experiment(
         bistable("Bistable for κ from 0.4", between("κ", 0.4, 1), True),
         bistable("Not bistable for κ below 0.4", between("κ", 0.2, 0.2), False),
     ],
-    {"The paper's test and bistability against each parameter": lambda runs: draw.sensitivity(runs, RANGES, basin)},
-)  # fmt: skip
-
-OFFSETS = np.linspace(-0.2, 0.2, 9).round(2)  # from the trust baseline b_S, which acts as an external field
-LEG = [*OFFSETS, *OFFSETS[::-1]]
-STAGE = 50  # steps
-
-
-def fields(parameters: Any) -> Settings:
-    return {
-        f"field {offset:g}": {"trust_baseline": parameters.trust_baseline + float(offset)}
-        for offset in OFFSETS
-    }
-
-
-def loops(parameters: Any) -> Settings:
-    stages = [{"trust_baseline": parameters.trust_baseline + float(offset)} for offset in LEG]
-    changes = [{"step": STAGE * i, "kind": "set", "values": values} for i, values in enumerate(stages)]
-    return {
-        "learning": {"interventions": changes},
-        "no learning": {"interventions": changes, "min_precision": 0.0, "max_precision": 0.0},
-    }
-
-
-def loop(model: Model) -> Outcomes:
-    stages = series(model, "expression_rate").reshape(len(LEG), STAGE).mean(axis=1)
-    rising, falling = np.split(stages, 2)
-    return {"loop": float(hysteresis(rising, falling[::-1]))} | {
-        f"stage {i}": rate for i, rate in enumerate(stages)
-    }
-
-
-def by_field(studies: Studies, outcome: str) -> np.ndarray:
-    return np.array([mean(name, outcome)(studies) for name in (f"field {offset:g}" for offset in OFFSETS)])
-
-
-def steepest_share(studies: Studies) -> np.ndarray:
-    rates = by_field(studies, "late_expression")
-    return np.abs(np.diff(rates, axis=0)).max(axis=0) / np.ptp(rates, axis=0)
-
-
-def excess_at_transition(outcome: str) -> Statistic:
-    def statistic(studies: Studies) -> np.ndarray:
-        rates, values = by_field(studies, "late_expression"), by_field(studies, outcome)
-        midway = np.abs(rates - (rates.min(axis=0) + rates.max(axis=0)) / 2).argmin(axis=0)
-        return np.take_along_axis(values, midway[None], axis=0)[0] - np.maximum(values[0], values[-1])
-
-    return statistic
-
-
-CRITICALITY = Experiment(
-    "criticality",
-    "Phase transition, hysteresis and critical slowing (section 6.10)",
-    "The paper states these without an experiment. Here the trust baseline b_S is the external field, at nine "
-    "levels within 0.2 of its default. For the loop it rises through them and falls again, 50 steps to a level. "
-    "Otherwise it is fixed, and steps 201 to 400 count. The *transition* is the level whose expression rate is "
-    "nearest midway.",
-    [
-        Batch(fields, diagnose=False, measure=fluctuations),
-        Batch(loops, steps=STAGE * len(LEG), diagnose=False, measure=loop),
-    ],
-    [
-        Statement("Behaviour changes sharply at a critical value", "§6.10",
-                  Bound("Share of the change that falls in one of the eight intervals", steepest_share, above=0.5)),
-        Statement("There is hysteresis", "§6.10",
-                  Bound("Expression on the way down, less on the way up", mean("learning", "loop"), above=0)),
-        Statement("Preference learning adds to the hysteresis", "§6.10", ranked("loop", "learning", "no learning")),
-        Statement("Recovery slows near the transition", "§6.10",
-                  Bound("Lag-1 autocorrelation of trust there, less the higher of the two ends",
-                        excess_at_transition("trust_autocorrelation"), above=0)),
-        Statement("Fluctuations grow near the transition", "§6.10",
-                  Bound("Sd of trust there, less the higher of the two ends", excess_at_transition("trust_sd"), above=0)),
-    ],
-    {"The response to the field": lambda runs: draw.criticality(runs, OFFSETS)},
-)  # fmt: skip
+    {
+        "The paper's test and bistability against each parameter": lambda runs: draw.sensitivity(
+            runs, RANGES, basin
+        )
+    },
+)
