@@ -128,7 +128,7 @@ def _heat_maps(
                 for axis, values in ((axes.xaxis, cells.columns), (axes.yaxis, cells.index)):
                     ticks = range(0, len(values), -(-len(values) // MOST_TICKS))
                     axis.set_ticks(ticks, [f"{values[tick]:.3g}" for tick in ticks], fontsize=9)
-            label(axes, _heading(outcomes[name], heading), x, y)
+            label(axes, _heading(outcomes[name], heading), x, y if axes is row[0] else "")
     return figure
 
 

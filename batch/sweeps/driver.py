@@ -27,6 +27,7 @@ from itinerant.batch.sweeps.store import (
     write_manifest,
     writing_to,
 )
+from itinerant.batch.sweeps.user_code import is_from_file
 from itinerant.batch.sweeps.workers import MOST_ROWS, Dealer
 from itinerant.model.settings import whole_number
 
@@ -124,7 +125,8 @@ class Sweep:
             return record
         provenance.check_equations(stored.manifest, record, stored.folder)
         known, (now,) = stored.manifest["environments"], record["environments"]
-        if now != known[-1] or self.measure or self.plan.agent_classes() or not now["loaded_equations"]:
+        is_on_record = now["loaded_equations"] and all(map(is_from_file, self.plan.agent_classes()))
+        if now != known[-1] or self.measure or not is_on_record:
             self._replay(stored)
         return stored.manifest | {
             "seeds": record["seeds"],
@@ -137,7 +139,7 @@ class Sweep:
         conditions = numbers % plan.n_cells // (plan.n_cells // len(plan.conditions))
         firsts = numbers[np.unique(conditions, return_index=True)[1]]
         others = np.random.default_rng(0).choice(numbers, min(REPLAYED_RUNS, len(numbers)), replace=False)
-        chosen = dict.fromkeys([*firsts.tolist(), *others.tolist()], {})  # noqa: RUF024
+        chosen: dict[int, Any] = dict.fromkeys([*firsts.tolist(), *others.tolist()])
         for table in stored.windows():
             table = table.filter(np.isin(stored.numbers(table), list(chosen)))
             chosen |= zip(stored.numbers(table).tolist(), table.to_pylist(), strict=True)

@@ -15,6 +15,7 @@ from itinerant.model import Model
 
 type Measure = Callable[[Any], Mapping[str, Any]]
 
+LONGEST_SECONDS = 1.0
 GARBAGE_BYTES = 50_000_000
 _garbage = 0  # roughly what finished models hold. They sit in cycles, and arrays do not wake the collector.
 
@@ -46,13 +47,18 @@ class Job:
         return cls(plan.model, plan.steps, plan.diagnose, plan.trajectories, measure, options, settings, runs)
 
     def run(self) -> Result:
+        """The first runs, or all of them. A job that proves slow ends early, and the rest are dealt again."""
         result, start = Result([], {}, 0.0), time.perf_counter()
         for cell, seed in self.runs:
             try:
                 result.rows.append(self._run(cell, seed, result.histories))
             except (Exception, SystemExit) as error:
+                if _is_interrupt(error):
+                    raise KeyboardInterrupt from None
                 result.rows.append({"error": f"{type(error).__name__}: {error}"})
-        result.seconds = time.perf_counter() - start
+            result.seconds = time.perf_counter() - start
+            if result.seconds > LONGEST_SECONDS:
+                break
         return result
 
     def _run(self, cell: int, seed: int, histories: dict[str, list[pa.Table]]) -> dict[str, Any]:
@@ -76,6 +82,13 @@ class Job:
             for name, table in {name: _keyed(frame, cell, seed) for name, frame in frames.items()}.items():
                 histories.setdefault(name, []).append(table)
         return row
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C during a call into compiled code comes out wrapped in a SystemError."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 def _measured(measure: Measure, model: Model) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from itinerant.agents.declarations import GENERATED_NETWORKS, Parameters, unknow
 from itinerant.batch.sweeps.entries import as_flag, as_list, as_table, blaming, dotted, nested
 from itinerant.batch.sweeps.samples import Sample
 from itinerant.batch.sweeps.user_code import find_classes
-from itinerant.model import model_named
+from itinerant.model import MODELS, model_named
 from itinerant.model.networks import Network, load_network
 from itinerant.model.settings import MAX_SEED, MAX_STEPS, read_agent_classes, whole_number
 
@@ -48,6 +48,9 @@ class Plan:
         self.folder = Path()
         if isinstance(given, str | os.PathLike):
             self.folder, given = Path(given).parent, _read_file(Path(given))
+        for name in as_table("the plan", given):
+            if any(name in model.description.parameters.model_fields for model in MODELS.values()):
+                raise ValueError(f"{name} is a parameter, so it belongs under [set] or [vary].")
         entries = as_table("the plan", given, ENTRIES)
         for name in ("model", "seeds"):
             if name not in entries:
@@ -140,13 +143,13 @@ class Plan:
                 tables[place] = {
                     name: self._value(name, v) for name, v in dotted(table).items() if v is not None
                 }
-        for place, table in changing.items():
-            for name in table:
+        for place, changed in changing.items():
+            for name in changed:
                 with blaming(place):
                     self._check_name(name, ())
                 if others := [other for other, names in tables.items() if name in names]:
                     raise ValueError(f"{name} is in both {others[0]} and {place}. Keep one.")
-            tables[place] = dict(table)
+            tables[place] = dict(changed)
         self.conditions: dict[str, dict[str, Any]] = {}
         for name, place in places.items():
             layers = tables["the plan"], tables["[set]"], tables[place]
@@ -172,6 +175,8 @@ class Plan:
             return find_classes(value, self.folder)
         if name == "interventions":
             return as_list(name, value) if value else []
+        if isinstance(value, list | range | np.ndarray):
+            raise ValueError(f"{name} takes one value, not a list. To try several, list them under [vary].")
         if name != "network" or (isinstance(value, str) and value in GENERATED_NETWORKS):
             return value
         if not isinstance(value, str | os.PathLike):
@@ -249,7 +254,7 @@ class Plan:
 def _checker(parameters: type[Parameters], name: str | None) -> Callable[[Any], Any]:
     field = parameters.model_fields[name] if name else None
     kind: Any = Annotated[field.annotation, *field.metadata] if field else float
-    return pydantic.TypeAdapter(kind).validate_python
+    return pydantic.TypeAdapter(kind, config={"allow_inf_nan": False}).validate_python
 
 
 def _number_nodes(classes: dict[Any, type], network: Network) -> None:

@@ -10,6 +10,7 @@ import inspect
 import json
 import platform
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
@@ -21,8 +22,8 @@ from typing import Any
 import numpy as np
 
 from itinerant.batch.sweeps.plan import OPTIONS, Plan
-from itinerant.batch.sweeps.user_code import own_modules
-from itinerant.model import Model
+from itinerant.batch.sweeps.user_code import is_from_file, own_modules
+from itinerant.model import Model, model_named
 from itinerant.model.networks import Network
 from itinerant.model.scenario import as_data
 
@@ -56,8 +57,9 @@ def meaning(source: str | bytes) -> str:
 
 
 @cache
-def equations(model: type[Model]) -> dict[str, str]:
+def equations(name: str) -> dict[str, str]:
     """The meaning of each file that says what the agents and their world do."""
+    model = model_named(name)
     agents = Path(inspect.getfile(model.layout.agent)).parent
     files = {f"agents/{agents.name}/{path.name}": path for path in sorted(agents.glob("[!_]*.py"))}
     files.pop(f"agents/{agents.name}/parameters.py", None)  # their values are recorded instead
@@ -128,7 +130,7 @@ def record(plan: Plan, has_measure: bool) -> dict[str, Any]:
         "seeds": len(plan.seeds) if counted else plan.seeds.tolist(),
         "n_cells": plan.n_cells,
         "design": plan.design(),
-        "equations": equations(plan.model) | _own_equations(plan.agent_classes()),
+        "equations": equations(plan.model.description.name) | _own_equations(plan.agent_classes()),
         "environments": [
             {
                 "python": platform.python_version(),
@@ -149,19 +151,15 @@ def _class_names(given: Any) -> Any:
 
 def _own_equations(classes: Iterable[type]) -> dict[str, str]:
     """The whole of a file that the plan names; otherwise the class alone, since its script holds the plan."""
-    found = {}
+    found: dict[str, str] = {}
     for cls in classes:
-        if cls.__module__.startswith("_plan_"):
+        if is_from_file(cls):
             files = [Path(str(module.__file__)) for module in own_modules([sys.modules[cls.__module__]])]
             found |= {path.name: meaning(path.read_bytes()) for path in files}
         else:
             with suppress(OSError, TypeError, SyntaxError):  # a class typed at a prompt has no source
-                found[f"class {cls.__name__}"] = meaning("if True:\n" + _indented(inspect.getsource(cls)))
+                found[f"class {cls.__name__}"] = meaning(textwrap.dedent(inspect.getsource(cls)))
     return found
-
-
-def _indented(source: str) -> str:
-    return "".join(" " + line for line in source.splitlines(keepends=True))
 
 
 def check_plan(stored: Mapping[str, Any], now: Mapping[str, Any], folder: Path) -> None:

@@ -15,6 +15,7 @@ import cloudpickle
 from itinerant.agents.declarations import unknown_name
 
 LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+FROM_FILE = "_plan_"
 
 
 def find_classes(given: Any, folder: Path) -> Any:
@@ -42,7 +43,7 @@ def find_classes(given: Any, folder: Path) -> Any:
 def _import_file(path: Path) -> ModuleType:
     """Run the file once for each version of its text, under a name that hides no other module."""
     source = decode_source(path.read_bytes())
-    name = "_plan_" + hashlib.sha256(f"{path.resolve()}{source}".encode()).hexdigest()[:16]
+    name = FROM_FILE + hashlib.sha256(f"{path.resolve()}{source}".encode()).hexdigest()[:16]
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path.resolve())
@@ -55,6 +56,11 @@ def _import_file(path: Path) -> ModuleType:
         finally:
             sys.path.remove(beside)
     return sys.modules[name]
+
+
+def is_from_file(cls: type) -> bool:
+    """Whether the plan named this class's file, whose text then says all that there is to say about it."""
+    return cls.__module__.startswith(FROM_FILE)
 
 
 def own_modules(things: Iterable[Any]) -> list[ModuleType]:

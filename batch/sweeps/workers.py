@@ -36,7 +36,7 @@ class Dealer:
     def __init__(
         self, plan: Plan, done: np.ndarray, measure: Measure | None, say: Callable[[str], None]
     ) -> None:
-        self.plan, self.done, self.measure, self.say = plan, done, measure, say
+        self.plan, self.dealt, self.measure, self.say = plan, done.copy(), measure, say
         self.left, self.position = len(done) - int(np.count_nonzero(done)), 0
         self.pace: float | None = None  # seconds per run
         self.count = 1
@@ -58,7 +58,7 @@ class Dealer:
                 self._time(result)
                 Dealer.spent += result.seconds
             is_first = False
-            yield numbers, result
+            yield self._settle(numbers, result)
         if self.left and equations:
             self._compile()
             yield from self._in_pool(LocalPool(cores), equations)
@@ -89,11 +89,19 @@ class Dealer:
     def _take(self, shares: int) -> np.ndarray:
         """The next job's runs. Jobs shrink towards the end, so that all workers finish together."""
         count = min(self.count, -(-self.left // shares))
-        while not len(found := np.flatnonzero(~self.done[self.position : self.position + 4096])[:count]):
+        while not len(found := np.flatnonzero(~self.dealt[self.position : self.position + 4096])[:count]):
             self.position += 4096
         found += self.position
+        self.dealt[found] = True
         self.position, self.left = int(found[-1]) + 1, self.left - len(found)
         return found
+
+    def _settle(self, numbers: np.ndarray, result: Result) -> Done:
+        """Take back the runs that a job did not get to."""
+        if len(rest := numbers[len(result.rows) :]):
+            self.dealt[rest] = False
+            self.position, self.left = min(self.position, int(rest[0])), self.left + len(rest)
+        return numbers[: len(result.rows)], result
 
     def _in_pool(self, pool: Pool, equations: str) -> Iterator[Done]:
         """A job whose worker died is a suspect. Suspects run one at a time, halved at each further death."""
@@ -128,7 +136,7 @@ class Dealer:
                     if not isinstance(future.exception(), pool.deaths):
                         self._time(result := future.result())
                         deaths = 0
-                        yield numbers, result
+                        yield self._settle(numbers, result)
                         continue
                     died = True
                     if alone and len(numbers) == 1:
