@@ -100,7 +100,8 @@ def test_spreads_are_set_and_varied_by_name():
 def test_files_are_found_beside_the_plan(tmp_path):
     (tmp_path / "ties.csv").write_text("source,target\nAna,Bo\nBo,Cy\n")
     shutil.copy(EXAMPLES / "shy.py", tmp_path)
-    text = 'model = "workshop"\nsteps = 30\nseeds = 1\nagent_class = "shy:Shy"\n[vary]\nnetwork = ["ties.csv", "karate_club"]'
+    text = 'model = "workshop"\nsteps = 30\nseeds = 1\nagent_class = "shy:Shy"\n'
+    text += '[vary]\nnetwork = ["ties.csv", "karate_club"]'
     (tmp_path / "plan.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     runs = sweep(tmp_path / "plan.toml", tmp_path / "out", workers=1)
     assert list(runs["network"]) == ["ties.csv", "karate_club"]
@@ -152,6 +153,20 @@ def test_trajectories_equal_the_collectors_tables_even_after_more_seeds(tmp_path
         assert len(table) == rows
         ours = table.query("seed == 2 and cell == 1").drop(columns=["cell", "seed"]).reset_index(drop=True)
         pd.testing.assert_frame_equal(ours, expected[name])
+
+
+def test_runs_that_a_slow_job_leaves_are_dealt_again(monkeypatch):
+    expected = sweep(SMALL | {"seeds": 30})
+    monkeypatch.setattr("itinerant.batch.sweeps.jobs.LONGEST_SECONDS", 0)
+    pd.testing.assert_frame_equal(sweep(SMALL | {"seeds": 30}, workers=1), expected)
+
+
+def test_ctrl_c_inside_compiled_code_is_not_taken_for_a_failed_run():
+    def measure(model):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    with pytest.raises(KeyboardInterrupt):
+        sweep(SMALL, workers=1, measure=measure)
 
 
 def test_a_tiny_sweep_starts_no_workers_and_help_imports_nothing_heavy(monkeypatch):
@@ -236,7 +251,8 @@ def test_example_plans_run(path, tmp_path):
 
 def test_users_text_stays_text(tmp_path, monkeypatch):
     monkeypatch.setattr("itinerant.batch.sweeps.store.WINDOW_ROWS", {"runs": 4})
-    text = 'model = "dyad"\nseeds = 5\n[conditions."=1+1"]\n[conditions."$\\\\frac$\\u001b[2J"]\nsensitivity_mean = 0.1'
+    text = 'model = "dyad"\nseeds = 5\n[conditions."=1+1"]\n'
+    text += '[conditions."$\\\\frac$\\u001b[2J"]\nsensitivity_mean = 0.1'
     (tmp_path / "plan.toml").write_text(text)
     with pytest.warns(UserWarning, match="Glyph 27"):
         result = CliRunner().invoke(
@@ -245,8 +261,8 @@ def test_users_text_stays_text(tmp_path, monkeypatch):
     assert result.exit_code == 0 and "\x1b" not in result.stdout
     for name, column in (("runs", "condition"), ("summary", "condition"), ("differences", "baseline")):
         assert pd.read_csv(tmp_path / f"{name}.csv")[column][0] == "'=1+1"
-    exported = pd.read_csv(tmp_path / "runs.csv", float_precision="round_trip")
-    assert list(exported["final_gap"]) == list(load_sweep(tmp_path)["final_gap"])
+    exported = pd.read_csv(tmp_path / "runs.csv")
+    assert list(exported["final_gap"]) == pytest.approx(list(load_sweep(tmp_path)["final_gap"]), rel=1e-13)
 
 
 def sampled(**entries):

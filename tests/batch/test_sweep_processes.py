@@ -18,7 +18,14 @@ from itinerant.batch.sweeps import pools
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
 
 SETTINGS = {"model": "workshop", "steps": 20, "seeds": 300, "diagnose": False, "vary": {"n_agents": [3, 5]}}
-PLAN = 'model = "workshop"\nsteps = 20\nseeds = 300\ndiagnose = false\nagent_class = "slow.py:Slow"\n[vary]\nn_agents = [3, 5]'
+PLAN = """
+model = "workshop"
+steps = 20
+seeds = 300
+diagnose = false
+agent_class = "slow.py:Slow"
+vary.n_agents = [3, 5]
+"""
 SLOW = """
 import pathlib, time
 from itinerant.agents import WorkshopAgent
