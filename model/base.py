@@ -27,9 +27,6 @@ from itinerant.model.networks import Network, generate_network, list_neighbours
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-OPTIONS = ("rng", "agent_class", "interventions", "summary_at", "record_agents", "threads")
-OPTIONS += ("model_reporters", "agent_reporters")  # type: ignore[assignment]
-
 
 class Model(LazyModel):
     """A fixed population of agents on a network.
@@ -66,6 +63,8 @@ class Model(LazyModel):
         scenario = parameters.pop("scenario", None)  # SolaraViz passes one
         if rng is None:
             rng = parameters.pop("seed", getattr(scenario, "rng", None))
+        elif "seed" in parameters:
+            raise ValueError("Give the seed as rng or seed, not both.")
         self.seed = settings.read_seed(rng)
         self.initial_parameters: Any = self.read_parameters(parameters)
         self._parameters = self.initial_parameters
@@ -88,7 +87,7 @@ class Model(LazyModel):
         self._has_agents = False
         self.memory = Memory(self.layout, self.agent_parameters(), self.make_agents)
         self.world = self.memory.world
-        self.world.seed, self.world.agents_stop = self.seed, self.network.size
+        self.world.seed = self.seed
         self.memory.create(self.layout.agent, self.network.size)
         self.history = History(self.memory, list(self.description.agent_columns) if record_agents else [])
         self.history.check_fits(summary_at or 0)
@@ -168,8 +167,10 @@ class Model(LazyModel):
     def read_parameters(cls, values: Mapping[str, Any]) -> Any:
         """Check parameters without building anything. Raises a ValueError that names the first bad one."""
         known = cls.description.parameters.model_fields
-        for name in values.keys() - known.keys():
-            raise unknown_name(name, [*known, *OPTIONS])
+        for name in values:
+            if name not in known:
+                options = Model.__init__.__kwdefaults__ or ()
+                raise unknown_name(name, [*known, *(option for option in options if option != name)])
         return settings.read_parameters(cls.description.parameters, values, cls.lists_all_ties)
 
     @classmethod
@@ -181,6 +182,12 @@ class Model(LazyModel):
     def parameters(self) -> Any:
         """The parameters now in force."""
         return self._parameters
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "description" in vars(cls):
+            for name in cls.description.parameters.model_fields.keys() - {"network"}:
+                setattr(cls, name, settings.ParameterAttribute(name))
 
     def set(self, **values: Any) -> None:
         """Change parameters for all agents from the next step on."""

@@ -73,10 +73,11 @@ class Network:
 
     def index(self, node: Hashable) -> int:
         """The index of the agent on `node`."""
-        if node not in self._indices:
+        try:
+            return self._indices[node]
+        except (KeyError, TypeError):
             some = ", ".join(map(repr, self.nodes[:5])) + (", ..." if self.size > 5 else "")
-            raise ValueError(f"The network has no node {node!r}. Its nodes are {some}")
-        return self._indices[node]
+            raise ValueError(f"The network has no node {node!r}. Its nodes are {some}") from None
 
     def graph(self) -> nx.Graph:
         """A new NetworkX graph, with the attributes of the one that was given, if any."""

@@ -84,21 +84,19 @@ class Scenario:
 
     def to_python(self) -> str:
         """A script that repeats the run exactly."""
-        cls = model_named(self.model)
+        cls, plain = model_named(self.model), self.from_json(self.to_json())  # only literals are left
         declared = cls.description.parameters.declared()
-        values = {name: repr(v) for name, v in self.parameters.items() if v != declared[name].default}
+        values = {name: repr(v) for name, v in plain.parameters.items() if v != declared[name].default}
         lines = [f"from itinerant.model import {cls.__name__}", ""]
-        if isinstance(network := self.parameters.get("network"), Network):
-            nodes = [_node(node) for node in json.loads(json.dumps(list(network.nodes), default=as_data))]
+        if isinstance(network := plain.parameters.get("network"), Network):
+            nodes = network.nodes
             ties = [(nodes[one], nodes[other]) for one, other in network.pairs.tolist()]
             lines = ["import networkx as nx", *lines, "network = nx.Graph()"]
             lines += [f"network.add_nodes_from({pformat(nodes, compact=True)})"]
             lines += [f"network.add_edges_from({pformat(ties, compact=True)})", ""]
             values["network"] = "network"
-        if self.interventions:
-            values["interventions"] = (
-                "[\n" + "".join(f"        {each!r},\n" for each in self.interventions) + "    ]"
-            )
+        if items := "".join(f"        {each!r},\n" for each in plain.interventions):
+            values["interventions"] = f"[\n{items}    ]"
         arguments = "".join(f"    {name}={value},\n" for name, value in {"rng": self.seed, **values}.items())
         lines += [
             f"model = {cls.__name__}(\n{arguments})",

@@ -30,6 +30,9 @@ class Collector(mesa.DataCollector):
         if agent_reporters and not model.record_agents:
             raise ValueError("agent_reporters need record_agents=True.")
         self._agent_extras: dict[str, list[list[Any]]] = {name: [] for name in names if model.record_agents}
+        taken = self._model_extras.keys() & model.description.columns.keys()
+        for name in taken | (self._agent_extras.keys() & {"node", *model.description.agent_columns}):
+            raise ValueError(f"The model already has a column {name!r}. Give the reporter another name.")
         self.has_extras = bool(self._model_extras or self._agent_extras)
         self._summary: tuple[int, dict[str, Any]] | None = None
         self._cached: dict[str, list[Any]] | None = None

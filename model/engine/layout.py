@@ -79,7 +79,7 @@ class Layout:
         return getattr, (self.world, "layout")
 
     def owned(self, cls: type) -> dict[str, type]:
-        """The runs of `cls` whose rows name an `owner`. One owner's rows follow the last one's without a gap."""
+        """The runs of `cls` whose rows name an `owner`. They must follow each other without a gap."""
         return {name: target for name, target in self.spans[cls].items() if "owner" in self.columns[target]}
 
     def fingerprint(self) -> str:

@@ -126,6 +126,9 @@ class Memory:
         """Give `cls` a table of `count` zeroed rows, in place of any that it had."""
         self.tables[cls] = allocate(len(self.layout.columns[cls]), count)
         self._point(self.layout.columns[cls], self.tables[cls])
+        for name, target in self.layout.spans[self.layout.world].items():
+            if target is cls:  # the world's runs are whole tables
+                setattr(self.world, f"{name}_stop", count)
 
     def count(self, cls: type) -> int:
         return 1 if cls is self.layout.world else self.tables[cls].shape[1]

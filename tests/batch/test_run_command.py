@@ -1,0 +1,104 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from itinerant.batch.cli import main
+from itinerant.model import MODELS, WorkshopModel
+
+
+def itinerant(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_run_writes_what_python_gives_and_can_be_repeated(name, tmp_path):
+    printed = json.loads(itinerant("run", name, "--seed", 4, "--out", tmp_path, "--json").stdout)
+    model = MODELS[name](rng=4)
+    model.run_for(model.description.steps)
+    assert printed == {"model": name, "seed": 4, "steps": model.steps, **model.summary()}
+    table = pd.read_csv(tmp_path / "model.csv", index_col="Step")
+    assert (table == model.datacollector.get_model_vars_dataframe()).all(axis=None)
+    assert len(pd.read_csv(tmp_path / "agents.csv")) == (model.steps + 1) * model.network.size
+    assert (tmp_path / "panel.png").read_bytes().startswith(b"\x89PNG")
+    assert json.loads(itinerant("run", tmp_path / "scenario.json", "--json").stdout) == printed
+
+
+def test_the_printed_seed_repeats_the_run():
+    first = itinerant("run", "workshop").stdout
+    assert "not evidence of chaos" in first
+    assert itinerant("run", "workshop", "--seed", first.split("Seed ")[1].split()[0]).stdout == first
+
+
+def test_settings_and_a_short_run(tmp_path):
+    settings = (
+        "--set",
+        "n_agents=9",
+        "--set",
+        "heterogeneity.chat_cost=0.5",
+        "--set",
+        "complete_model=false",
+    )
+    printed = json.loads(
+        itinerant(
+            "run", "workshop", "--seed", 1, "--steps", 20, *settings, "--json", "--out", tmp_path
+        ).stdout
+    )
+    model = WorkshopModel(rng=1, n_agents=9, heterogeneity={"chat_cost": 0.5})
+    model.run_for(20)
+    assert printed["preference_rise"] == model.summary()["preference_rise"]
+    assert printed["passes_paper_test"] is None
+
+
+def test_names_stay_text(tmp_path):
+    (tmp_path / "ties.csv").write_text("source,target\n=1+1,$a^$\n$a^$,Ada\n")
+    result = itinerant("run", "workshop", "--network", tmp_path / "ties.csv", "--out", tmp_path / "out")
+    assert "3 agents, 2 ties" in result.stdout
+    assert set(pd.read_csv(tmp_path / "out/agents.csv").node) == {"'=1+1", "$a^$", "Ada"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run workshp", "Did you mean 'workshop'"),
+        ("params cultur", "Did you mean 'culture'"),
+        ("run workshop --set horizn=3", "Did you mean 'horizon'"),
+        ("run workshop --set horizon=0", "from 1 to 50"),
+        ("run workshop --set horizon", "NAME=VALUE"),
+        ("run workshop --set rng=3", "Unknown parameter 'rng'"),
+        ("run workshop --steps -1", "--steps must be"),
+        ("run workshop --network missing.csv", "missing.csv"),
+        ("run dyad --network karate_club", "Unknown parameter 'network'"),
+        ("run missing.json", "missing.json"),
+    ],
+)
+def test_mistakes(arguments, message):
+    result = itinerant(*arguments.split())
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_nothing_is_overwritten(tmp_path):
+    (tmp_path / "model.csv").write_text("mine")
+    assert itinerant("run", "dyad", "--out", tmp_path).exit_code == 2
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("model.csv", "mine")]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_params_lists_every_parameter(name):
+    listing = itinerant("params", name).stdout
+    assert all(
+        f"  {parameter} = " in listing for parameter in MODELS[name].description.parameters.model_fields
+    )
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys; from itinerant.batch.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    words = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert "diagnose" in words
+    assert not {"numpy", "pandas", "mesa", "numba", "pydantic", "matplotlib"} & set(words)
