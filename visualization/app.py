@@ -1,6 +1,8 @@
 """The page. Serve it with `solara run visualization/app.py`, or with `itinerant app`."""
 
 import sys
+import traceback
+import warnings
 
 import solara
 import solara.checks
@@ -12,23 +14,33 @@ solara.checks.should_perform_solara_check = lambda: False
 solara.checks.should_perform_jupyter_check = lambda: False
 solara.server.settings.theme.title = "itinerant"
 solara.server.settings.theme.show_banner = False
-solara.server.settings.theme.loader = "plain"
+# Said at every visit over plain HTTP, and only of use to those who embed the page in another.
+warnings.filterwarnings("ignore", "Cookies with samesite=none")
 
 if __name__ == "__main__":
     # When a source file is saved, Solara runs this file again, but forgets only the modules beside it.
     for name in [name for name in sys.modules if name.partition(".")[0] == "itinerant"]:
         del sys.modules[name]
 
-from itinerant.visualization.view import LiveView  # noqa: E402
+try:
+    from itinerant.visualization.view import LiveView
+
+    slip = None
+except Exception:  # shown by `Page`, since Solara's own error page would lose each tab's run
+    slip = traceback.format_exc(limit=-1)
+    traceback.print_exc()
 
 
 @solara.component
 def Page() -> None:
     # Solara carries state over a reload, so the run on show comes back under the edited equations.
     keepsake = solara.use_state(dict[str, object]())[0]
-    view = solara.use_memo(lambda: LiveView.filling_window(keepsake), [])
-    solara.use_effect(lambda: view.close, [])
-    solara.Column(children=[view])
+    view = solara.use_memo(lambda: None if slip else LiveView.filling_window(keepsake), [])
+    solara.use_effect(lambda: view.close if view else None, [])
+    if view:
+        solara.Column(children=[view])
+    else:
+        solara.Preformatted(f"{slip}\nMend this and save the file, and the run will come back.")
 
 
 @solara.component

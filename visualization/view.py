@@ -12,7 +12,6 @@ import numpy as np
 import traitlets
 
 from itinerant.model import Model, WorkshopModel, model_named
-from itinerant.model.base import OPTIONS
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import read_seed
 from itinerant.model.timeline import Timeline
@@ -40,10 +39,13 @@ class LiveView(anywidget.AnyWidget):
             raise ValueError("LiveView takes a model's class and arguments: LiveView(WorkshopModel, rng=1).")
         self._commands = Commands(Session(cls))
         if arguments:
-            seed = read_seed(arguments.pop("rng", cls.description.look.seed))
+            seed = read_seed(
+                arguments.pop("rng" if "rng" in arguments else "seed", cls.description.look.seed)
+            )
             given = arguments.pop("interventions", ())
             session = self._commands.session
-            session.options = {name: arguments.pop(name) for name in OPTIONS if name in arguments}
+            declared = cls.description.parameters.declared()
+            session.options = {name: arguments.pop(name) for name in list(arguments) if name not in declared}
             checked = cls.read_interventions(given, cls.read_parameters(arguments))
             session.open(
                 Scenario(cls.description.name, seed, 0, arguments, tuple(i.as_data() for i in checked))

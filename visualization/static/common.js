@@ -110,10 +110,13 @@ function line(pen, x1, y1, x2, y2, colour, width = 1, dash = []) {
   pen.setLineDash([]);
 }
 
-/** Sends requests one at a time, in order. `context()` says what the viewer holds at the time of sending. */
+/**
+ * Sends requests one at a time, in order. `context()` says what the viewer holds at the time of sending, and
+ * `onchange()` is called whenever a request leaves or the last is answered.
+ */
 class Line {
-  constructor(model, context, receive) {
-    Object.assign(this, { model, context, receive, queue: [], since: null, count: 0 });
+  constructor(model, context, receive, onchange) {
+    Object.assign(this, { model, context, receive, onchange, queue: [], since: null, count: 0 });
     this.name = Math.random().toString(36).slice(2); // a notebook may show one widget twice
     this.listener = (message, buffers) => this.hear(message, buffers);
     model.on("msg:custom", this.listener);
@@ -133,6 +136,7 @@ class Line {
     const { command, details, file } = this.queue[0];
     this.id = `${this.name}${++this.count}`;
     this.since = performance.now();
+    this.onchange();
     this.model.send({ id: this.id, do: command, with: details, ...this.context() }, undefined, file ? [file] : []);
   }
 
@@ -151,6 +155,7 @@ class Line {
     } finally {
       this.queue.shift().resolve(reply);
       if (this.queue.length) this.send();
+      else this.onchange();
     }
   }
 

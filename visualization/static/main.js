@@ -12,7 +12,7 @@ class Page {
     this.line = new Line(model, () => ({
       model: this.catalogue?.name, revision: this.setup?.revision, rows: this.branches.map((branch) => branch.rows),
       asked: this.tab === "Why" ? this.selected : null,
-    }), (reply) => this.receive(reply));
+    }), (reply) => this.receive(reply), () => this.repaint());
     this.player = new Player(this);
     this.models = h("nav", { "aria-label": "Models" });
     this.sentence = h("p.sentence");
@@ -52,7 +52,6 @@ class Page {
     if (catalogue) this.showModel();
     if (setup) this.showBranches();
     if (error) this.player.update(true), this.panels.Settings?.update(true); // a refused value snaps back
-    this.repaint();
   }
 
   /** Asks for a change, and says so if that restarts or forks the run. */
@@ -128,9 +127,11 @@ class Page {
   }
 
   repaint() {
+    this.root?.setAttribute("aria-busy", true);
     this.request ??= requestAnimationFrame(() => {
       this.request = null;
       if (this.setup) this.paint();
+      this.root.setAttribute("aria-busy", Boolean(this.request || this.line.since));
     });
   }
 
