@@ -149,7 +149,7 @@ def judge_chaos(table: np.ndarray, state: Forecast, best: Forecast, noisy: list[
     )
     valley = deepest_valley(smooth(regimes.signal, int(4 * swing) + 1))
     # Cells blur a drift: it seems little slower than the chaos, yet lasts far longer than they say.
-    drifts = lasting / relaxation > 0.7 * relaxation / pace
+    drifts = lasting / relaxation > 0.35 * relaxation / pace
     if valley is None or valley[1] > 0.25 or drifts:
         verdict, reason = "undecided", "But the regions shade into each other, as with a slow drift."
     elif regimes.irregularity < MIN_IRREGULARITY:

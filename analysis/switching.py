@@ -42,7 +42,7 @@ def splits(column: np.ndarray) -> Iterator[Split]:
             yield from valley_split("level", level, smooth((column + dither)[shuffle], window), window)
             if window >= 8:
                 spread, control = (
-                    np.log(smooth(each, window) + 1e-3 * size.mean()) for each in (size, size[shuffle])
+                    np.log(smooth(each, window) + 0.1 * size.mean()) for each in (size, size[shuffle])
                 )
                 for split in valley_split("spread", spread, control, window):
                     yield replace(split, clear=split.clear and not rests)
@@ -52,10 +52,9 @@ def valley_split(quantity: str, signal: np.ndarray, control: np.ndarray, window:
     found = deepest_valley(signal)
     if found and found[0].shorter_stay >= max(MIN_STAY, 2.5 * window):
         regimes, depth = found
-        by_chance = deepest_valley(control)
-        if by_chance and by_chance[0].shorter_stay > regimes.shorter_stay / 1.5:
+        count, by_chance = len(regimes.switches), Regimes(control, regimes.low, regimes.high)
+        if len(by_chance.switches) > count / 2 and by_chance.shorter_stay > regimes.shorter_stay / 1.5:
             return
-        count = len(regimes.switches)
         deep = count >= MIN_SWITCHES and depth < min(0.85 - 1.8 / np.sqrt(count), 0.7)
         if deep or depth < 0.6:
             # A switch wipes the memory of the last regime. A random walk's memory outlasts its "stays".

@@ -1,4 +1,4 @@
-"""Print how the classifier and the paper's test fare on systems of known kind. Takes about ten minutes.
+"""Print how the classifier and the paper's test fare on systems of known kind. Takes about three minutes.
 
 python benchmarks/classifier_panel.py [--rows N]... [--seeds N] [--held-out-only]
 """
@@ -8,7 +8,7 @@ import pandas as pd
 
 from itinerant.analysis.known_systems import KNOWN_SYSTEMS, judge_systems
 
-FIRST_SEED = 100  # the thresholds were set on lower seeds
+FIRST_SEED = 1000  # the thresholds were set on lower seeds
 
 
 def tally(runs: pd.DataFrame) -> pd.Series:
