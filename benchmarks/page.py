@@ -1,0 +1,169 @@
+"""The page against Mesa's stock SolaraViz, in Chromium: `python -m benchmarks.page`."""
+
+import gc
+import statistics
+import sys
+import time
+import tracemalloc
+from typing import Any
+
+import psutil
+
+from itinerant.model import MODELS
+from itinerant.visualization.commands import Commands
+from itinerant.visualization.session import Session
+from itinerant.visualization.view import encode
+from tests.visualization.serving import SOLARA_RUN, Tab, chromium, serve
+
+SIZES = (50, 500)
+TABS = 20
+LATE = 9_700  # so that a sample ends by step 10,000
+ONE_STEP_A_FRAME = "6"  # the speed slider's place for 60 steps a second
+
+# Frames a second: how often the first match of a selector changes, from its first change on.
+COUNT_FRAMES = """([selector, seconds]) => new Promise((resolve) => {
+  const read = () => { const found = document.querySelector(selector); return found?.src ?? found?.textContent; };
+  let last = read(), start = null, frames = 0;
+  requestAnimationFrame(function look(now) {
+    const shown = read(), changed = shown !== last;
+    last = shown;
+    if (changed && start === null) start = now;
+    else if (changed && ++frames && now - start > 1000 * seconds) return resolve((1000 * frames) / (now - start));
+    requestAnimationFrame(look);
+  });
+})"""
+
+
+def stock_rate(browser: Any, size: int) -> float:
+    app, variables = "tests/visualization/stock_app.py", {"SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false"}
+    with serve(*SOLARA_RUN, app, "--production", N_AGENTS=str(size), **variables) as server:
+        page = Tab(browser, f"{server.url}/workshop").page
+        page.locator("img.widget-image").first.wait_for()
+        page.get_by_role("button", name="▶").click()
+        rate = page.evaluate(COUNT_FRAMES, ["img.widget-image", 6])
+        page.close()
+        return rate
+
+
+def our_rates(browser: Any, url: str, size: int) -> list[float]:
+    """Frames a second from the start, and near step 10,000."""
+    tab, rates = Tab(browser, url).settle().type("n_agents", size), []
+    for start in (0, LATE):
+        if start:
+            tab.field("Speed").fill("9")
+            tab.press("Play").wait_for_step(start - 600)
+            tab.press("Pause")
+        tab.field("Speed").fill(ONE_STEP_A_FRAME)
+        rates.append(tab.press("Play").page.evaluate(COUNT_FRAMES, [".step-counter", 4]))
+        tab.press("Pause")
+    tab.page.close()
+    return rates
+
+
+def classroom(browser: Any, server: Any) -> tuple[float, float]:
+    """With every tab playing its own seed: the slowest tab's steps a second, and the server's MB a tab."""
+    process = psutil.Process(server.pid)
+    before = process.memory_info().rss
+    tabs = [Tab(browser, server.url).settle().type("Seed", seed) for seed in range(TABS)]
+    for tab in tabs:
+        tab.page.get_by_role("button", name="Play").dispatch_event("click")
+    first = [(tab.step, time.monotonic()) for tab in tabs]
+    tabs[0].page.wait_for_timeout(8000)
+    rates = [
+        (tab.step - step) / (time.monotonic() - then) for tab, (step, then) in zip(tabs, first, strict=True)
+    ]
+    megabytes = (process.memory_info().rss - before) / TABS / 1e6
+    assert [tab.field("Seed").input_value() for tab in tabs] == [str(seed) for seed in range(TABS)]
+    assert not [problem for tab in tabs for problem in tab.problems]
+    return min(rates), megabytes
+
+
+class Server:
+    """One tab's share of the server, driven without a browser."""
+
+    def __init__(self, name: str, size: int) -> None:
+        self.commands = Commands(Session(MODELS[name]))
+        self.ask("set", values={"n_agents": size})
+
+    def ask(self, command: str, **details: Any) -> int:
+        """Returns the size of the reply in bytes."""
+        session = self.commands.session
+        held = {"revision": session.revision, "rows": [each.steps + 1 for each in session.branches]}
+        request = {"do": command, "with": details, "model": session.own_class.description.name, **held}
+        reply = self.commands.answer(request, [])
+        assert "error" not in reply, reply["error"]
+        text, buffers = encode(reply)
+        return len(text) + sum(map(len, buffers))
+
+    def frame_cost(self, step: int) -> tuple[float, float]:
+        """The mean CPU milliseconds and bytes of the 256 frames that lead up to `step`."""
+        self.ask("seek", step=step - 256)
+        start = time.process_time()
+        sizes = [self.ask("advance", steps=1) for _ in range(256)]
+        return 1000 * (time.process_time() - start) / 256, statistics.mean(sizes)
+
+
+def memory_at_the_limit(name: str, size: int) -> float:
+    """The MB that a tab holds with a run and its fork both at the last step allowed, and then rewound."""
+    tracemalloc.start()
+    server = Server(name, size)
+    server.ask("fork")
+    server.ask("seek", step=server.commands.session.last_step)
+    server.ask("seek", step=1000)
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    return held / 1e6
+
+
+def main() -> bool:
+    """Print each measure beside its target, and say whether all were met."""
+    met = []
+
+    def report(text: str, value: float, least: float | None = None, most: float | None = None) -> None:
+        met.append((least is None or value >= least) and (most is None or value <= most))
+        target = f"at most {most}" if least is None else f"at least {least}"
+        print(f"{text}: {value:.3g} (target {target}){'' if met[-1] else '  MISSED'}", flush=True)
+
+    for size in SIZES:
+        server = Server("workshop", size)
+        (early, early_bytes), (late, late_bytes) = server.frame_cost(300), server.frame_cost(10_000)
+        report(
+            f"{size} agents, server CPU a frame, step 10,000 / 300 ({late:.2f} / {early:.2f} ms)",
+            late / early,
+            most=1.5,
+        )
+        report(
+            f"{size} agents, bytes a frame, step 10,000 / 300 ({late_bytes:,.0f})",
+            late_bytes / early_bytes,
+            most=1.1,
+        )
+    for name, size in (("workshop", 6), ("workshop", 100), ("workshop", 500), ("culture", 50)):
+        report(
+            f"{name}, {size} agents, MB held when forked at the step limit",
+            memory_at_the_limit(name, size),
+            most=250,
+        )
+    with chromium() as browser, serve(*SOLARA_RUN, "visualization/app.py", "--production") as served:
+        for size in SIZES:
+            stock, (ours, later) = stock_rate(browser, size), our_rates(browser, served.url, size)
+            report(
+                f"{size} agents, frames a second, ours / stock ({ours:.1f} / {stock:.2f})",
+                ours / stock,
+                least=10,
+            )
+            report(
+                f"{size} agents, frames a second, near step 10,000 / start ({later:.1f})",
+                later / ours,
+                least=0.7,
+            )
+        slowest, megabytes = classroom(browser, served)
+        report(
+            f"{TABS} tabs at once, drawn on this machine too: slowest tab's steps a second", slowest, least=2
+        )
+        report(f"{TABS} tabs at once: server MB a tab", megabytes, most=20)
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

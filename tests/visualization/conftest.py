@@ -1,0 +1,13 @@
+import os
+
+import pytest
+
+from tests.visualization import serving
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if serving.CHROMIUM is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no Chromium on PATH.")
+    with serving.chromium() as context:
+        yield context
