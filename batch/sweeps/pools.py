@@ -1,5 +1,6 @@
 """Other processes to run jobs in: this machine's cores, or a Dask cluster."""
 
+import logging
 import os
 import pickle
 import time
@@ -112,4 +113,9 @@ class ClusterPool:
         pass
 
     def close(self, finished: bool) -> None:
-        self.client.close()
+        previous = logging.root.manager.disable
+        logging.disable()  # a client that has lost its scheduler logs pages of tracebacks as it closes
+        try:
+            self.client.close()
+        finally:
+            logging.disable(previous)
