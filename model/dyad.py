@@ -35,7 +35,7 @@ class DyadModel(ConversationModel):
         },
         interventions=(SetParameters,),
         look=Look(
-            seed=2,
+            seed=3,
             featured=("sensitivity_mean", "commitment_mean", "noisy_expression", "log_odds_cap"),
             colour="belief",
             legend=("Old idea", "New idea"),

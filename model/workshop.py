@@ -56,7 +56,7 @@ class WorkshopModel(PerformanceModel):
         outcomes=OUTCOMES,
         interventions=(SetParameters, PulseTrust),
         look=Look(
-            seed=4,
+            seed=3,
             featured=("hill_strength", "trust_coupling", "action_precision", "n_agents", "network"),
             colour="action",
             legend=ACTION_NAMES,
