@@ -103,6 +103,7 @@ def _curves(
                 )
                 axes.fill_between(rows[x], rows["low"], rows["high"], color=colour, alpha=0.18, linewidth=0)
             if values[0] > 0 and values[-1] > 30 * values[0] and np.median(values) < values[-1] / 5:
+                axes.set_xlim(values[0] / 1.3, values[-1] * 1.3)  # an undefined outcome gives no limits
                 axes.set_xscale("log")
             elif values.dtype.kind == "i":
                 axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

@@ -53,8 +53,6 @@ class Job:
             try:
                 result.rows.append(self._run(cell, seed, result.histories))
             except (Exception, SystemExit) as error:
-                if _is_interrupt(error):
-                    raise KeyboardInterrupt from None
                 result.rows.append({"error": f"{type(error).__name__}: {error}"})
             result.seconds = time.perf_counter() - start
             if result.seconds > LONGEST_SECONDS:
@@ -82,13 +80,6 @@ class Job:
             for name, table in {name: _keyed(frame, cell, seed) for name, frame in frames.items()}.items():
                 histories.setdefault(name, []).append(table)
         return row
-
-
-def _is_interrupt(error: BaseException | None) -> bool:
-    """Ctrl-C during a call into compiled code comes out wrapped in a SystemError."""
-    while isinstance(error, SystemError):
-        error = error.__cause__
-    return isinstance(error, KeyboardInterrupt)
 
 
 def _measured(measure: Measure, model: Model) -> dict[str, Any]:

@@ -29,6 +29,11 @@ def work(job: bytes, equations: str, source: str | None) -> Result:
     return unpacked.run()
 
 
+def work_in(folder: str, job: bytes, equations: str) -> Result:
+    os.chdir(folder)  # a warm worker may have started elsewhere, and users' code may open files
+    return work(job, equations, None)
+
+
 class Pool(Protocol):
     deaths: tuple[type[BaseException], ...]  # what a job raises if its worker died
 
@@ -61,7 +66,7 @@ class LocalPool:
         return self.workers
 
     def submit(self, job: bytes, equations: str) -> Future[Result]:
-        return self.executor.submit(work, job, equations, None)
+        return self.executor.submit(work_in, os.getcwd(), job, equations)
 
     def recover(self) -> None:
         self.executor.shutdown(kill_workers=True)

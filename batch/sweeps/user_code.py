@@ -94,7 +94,7 @@ def packed(job: Any, modules: Iterable[ModuleType]) -> bytes:
         return cloudpickle.dumps(job)
     except Exception as error:
         raise ValueError(
-            f"Your agent class or measure cannot be sent to other processes ({error}). Use one worker."
+            f"Your agent class or measure cannot be sent to other processes ({error})."
         ) from error
     finally:
         for module in added:

@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
+from types import ModuleType
 
 import joblib
 import numpy as np
@@ -69,7 +70,22 @@ class Dealer:
         least = plan.most_agents * plan.steps * (1e-5 if plan.agent_classes() else 1e-7)
         ahead = self.left * (self.pace or least)
         is_warm = cores in LocalPool.idle and time.monotonic() - Dealer.last_pool < IDLE_SECONDS
-        return ahead > WARM_SECONDS and (is_warm or max(ahead, Dealer.spent / 2) > START_SECONDS)
+        is_long = ahead > WARM_SECONDS and (is_warm or max(ahead, Dealer.spent / 2) > START_SECONDS)
+        return is_long and self._can_be_sent
+
+    @cached_property
+    def _can_be_sent(self) -> bool:
+        try:
+            packed((self.measure, self.plan.agent_classes()), self._modules)
+        except ValueError as error:
+            self.say(f"Staying in one process. {error}")
+            return False
+        return True
+
+    @cached_property
+    def _modules(self) -> list[ModuleType]:
+        measure = self.measure.func if isinstance(self.measure, partial) else self.measure
+        return own_modules([*self.plan.agent_classes(), measure])
 
     def _compile(self) -> None:
         """Once here, so that the workers all find the result on disk."""
@@ -105,14 +121,12 @@ class Dealer:
 
     def _in_pool(self, pool: Pool, equations: str) -> Iterator[Done]:
         """A job whose worker died is a suspect. Suspects run one at a time, halved at each further death."""
-        measure = self.measure.func if isinstance(self.measure, partial) else self.measure
-        modules = own_modules([*self.plan.agent_classes(), measure])
         running: dict[Future[Result], np.ndarray] = {}
         suspects: deque[np.ndarray] = deque()
         deaths, alone, finished = 0, False, False
 
         def submit(numbers: np.ndarray) -> None:
-            job = packed(Job.of(self.plan, numbers, self.measure), modules)
+            job = packed(Job.of(self.plan, numbers, self.measure), self._modules)
             try:
                 future = pool.submit(job, equations)
             except pool.deaths as error:  # an idle worker died

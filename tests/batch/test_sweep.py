@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import threading
 import tomllib
 from pathlib import Path
 
@@ -161,12 +162,11 @@ def test_runs_that_a_slow_job_leaves_are_dealt_again(monkeypatch):
     pd.testing.assert_frame_equal(sweep(SMALL | {"seeds": 30}, workers=1), expected)
 
 
-def test_ctrl_c_inside_compiled_code_is_not_taken_for_a_failed_run():
-    def measure(model):
-        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
-
-    with pytest.raises(KeyboardInterrupt):
-        sweep(SMALL, workers=1, measure=measure)
+def test_by_default_a_measure_that_cannot_be_sent_stays_in_this_process(monkeypatch):
+    monkeypatch.setattr("itinerant.batch.sweeps.workers.WARM_SECONDS", 0)
+    monkeypatch.setattr("itinerant.batch.sweeps.workers.START_SECONDS", 0)
+    lock = threading.Lock()
+    assert list(sweep(SMALL, measure=lambda model: {"held": lock.locked()})["held"]) == [False, False]
 
 
 def test_a_tiny_sweep_starts_no_workers_and_help_imports_nothing_heavy(monkeypatch):
@@ -227,11 +227,14 @@ def test_indices_are_undefined_for_a_constant_or_gappy_outcome(outcome):
     [
         ({"vary": {"n_agents": [3, 4, 5], "hill_strength": [0, 0.5, 1]}}, 1, 0),
         ({"vary": {"n_agents": [3, 4, 5], "gating": ["double", "single", "none"]}}, 0, 3),
+        ({"vary": {"n_agents": [2, 5, 100]}, "diagnose": True}, 0, 1),
         ({}, 0, 1),
     ],
 )
 def test_the_design_chooses_the_figure(design, images, lines):
-    axes = SweepReport(sweep(SMALL | design)).figure().axes[0]
+    figure = SweepReport(sweep(SMALL | design)).figure()
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
     assert (len(axes.images), len(axes.lines)) == (images, lines)
 
 
