@@ -2,13 +2,13 @@
 
 import gc
 import statistics
-import sys
 import time
 import tracemalloc
 from typing import Any
 
 import psutil
 
+from benchmarks.timing import show
 from itinerant.model import MODELS
 from itinerant.visualization.commands import Commands
 from itinerant.visualization.session import Session
@@ -17,18 +17,21 @@ from tests.visualization.serving import SOLARA_RUN, Tab, chromium, serve
 
 SIZES = (50, 500)
 TABS = 20
-LATE = 9_700  # so that a sample ends by step 10,000
-ONE_STEP_A_FRAME = "6"  # the speed slider's place for 60 steps a second
+STARTS = (600, 9_400)  # of the two samples; the charts are full from the first on
+FAST = "7"  # the speed slider's place for 150 steps a second, so that every frame shows a new step
+
+SKIP_TO = "(bar, step) => { bar.max = step; bar.value = step; bar.dispatchEvent(new Event('input')); }"
 
 # Frames a second: how often the first match of a selector changes, from its first change on.
 COUNT_FRAMES = """([selector, seconds]) => new Promise((resolve) => {
-  const read = () => { const found = document.querySelector(selector); return found?.src ?? found?.textContent; };
+  const find = () => document.querySelector(selector), read = () => find()?.src ?? find()?.textContent;
   let last = read(), start = null, frames = 0;
   requestAnimationFrame(function look(now) {
     const shown = read(), changed = shown !== last;
     last = shown;
     if (changed && start === null) start = now;
-    else if (changed && ++frames && now - start > 1000 * seconds) return resolve((1000 * frames) / (now - start));
+    else if (changed) frames++;
+    if (changed && now - start > 1000 * seconds) return resolve((1000 * frames) / (now - start));
     requestAnimationFrame(look);
   });
 })"""
@@ -46,14 +49,11 @@ def stock_rate(browser: Any, size: int) -> float:
 
 
 def our_rates(browser: Any, url: str, size: int) -> list[float]:
-    """Frames a second from the start, and near step 10,000."""
+    """Frames a second early on, and near step 10,000."""
     tab, rates = Tab(browser, url).settle().type("n_agents", size), []
-    for start in (0, LATE):
-        if start:
-            tab.field("Speed").fill("9")
-            tab.press("Play").wait_for_step(start - 600)
-            tab.press("Pause")
-        tab.field("Speed").fill(ONE_STEP_A_FRAME)
+    for start in STARTS:
+        tab.field("Rewind").evaluate(SKIP_TO, start)
+        tab.settle().field("Speed").fill(FAST)
         rates.append(tab.press("Play").page.evaluate(COUNT_FRAMES, [".step-counter", 4]))
         tab.press("Pause")
     tab.page.close()
@@ -116,54 +116,26 @@ def memory_at_the_limit(name: str, size: int) -> float:
     return held / 1e6
 
 
-def main() -> bool:
-    """Print each measure beside its target, and say whether all were met."""
-    met = []
-
-    def report(text: str, value: float, least: float | None = None, most: float | None = None) -> None:
-        met.append((least is None or value >= least) and (most is None or value <= most))
-        target = f"at most {most}" if least is None else f"at least {least}"
-        print(f"{text}: {value:.3g} (target {target}){'' if met[-1] else '  MISSED'}", flush=True)
-
+def main() -> None:
     for size in SIZES:
         server = Server("workshop", size)
         (early, early_bytes), (late, late_bytes) = server.frame_cost(300), server.frame_cost(10_000)
-        report(
-            f"{size} agents, server CPU a frame, step 10,000 / 300 ({late:.2f} / {early:.2f} ms)",
-            late / early,
-            most=1.5,
-        )
-        report(
-            f"{size} agents, bytes a frame, step 10,000 / 300 ({late_bytes:,.0f})",
-            late_bytes / early_bytes,
-            most=1.1,
-        )
+        what = f"{size} agents, step 10,000 against 300"
+        show(f"{what}: server CPU a frame", f"{late:.2f} ms", late / early, 1.5, at_most=True)
+        show(f"{what}: bytes a frame", f"{late_bytes:,.0f}", late_bytes / early_bytes, 1.1, at_most=True)
     for name, size in (("workshop", 6), ("workshop", 100), ("workshop", 500), ("culture", 50)):
-        report(
-            f"{name}, {size} agents, MB held when forked at the step limit",
-            memory_at_the_limit(name, size),
-            most=250,
-        )
+        held = memory_at_the_limit(name, size)
+        show("A tab, forked, at the last step allowed", f"{name}, {size} agents", held, 250, True, " MB")
     with chromium() as browser, serve(*SOLARA_RUN, "visualization/app.py", "--production") as served:
         for size in SIZES:
-            stock, (ours, later) = stock_rate(browser, size), our_rates(browser, served.url, size)
-            report(
-                f"{size} agents, frames a second, ours / stock ({ours:.1f} / {stock:.2f})",
-                ours / stock,
-                least=10,
-            )
-            report(
-                f"{size} agents, frames a second, near step 10,000 / start ({later:.1f})",
-                later / ours,
-                least=0.7,
-            )
+            stock, (early, late) = stock_rate(browser, size), our_rates(browser, served.url, size)
+            detail = f"{early:.0f} against {stock:.1f}"
+            show(f"{size} agents: frames a second against SolaraViz", detail, early / stock, 10)
+            show(f"{size} agents: frames a second near step 10,000", f"{late:.0f}", late / early, 0.8)
         slowest, megabytes = classroom(browser, served)
-        report(
-            f"{TABS} tabs at once, drawn on this machine too: slowest tab's steps a second", slowest, least=2
-        )
-        report(f"{TABS} tabs at once: server MB a tab", megabytes, most=20)
-    return all(met)
+        show(f"{TABS} tabs playing: steps a second", "slowest tab, drawn here too", slowest, 2, unit="")
+        show(f"{TABS} tabs playing: server memory a tab", "", megabytes, 20, True, " MB")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    main()

@@ -1,6 +1,6 @@
 // The time series. Only a window of steps is drawn, so a frame costs the same however long the run.
 
-const WINDOW = 1000, LEFT = 38, RIGHT = 12;
+const WINDOW = 600, PIECE = 24, LEFT = 38, RIGHT = 12;
 // The second line is thinner and darker, so that they differ without colour too.
 const PENS = [[VERMILION, 2.4], ["#39434e", 1.4]];
 
@@ -39,7 +39,7 @@ function roundStep(least) {
 
 class ChartView {
   constructor(page, branch) {
-    Object.assign(this, { page, branch, strip: h("canvas") });
+    Object.assign(this, { page, branch, strip: h("canvas", { width: WINDOW + 1 }) });
     const drag = (event) => {
       if (!this.canvas.hasPointerCapture(event.pointerId)) return;
       const share = clamp((event.offsetX - LEFT) / (this.canvas.clientWidth - LEFT - RIGHT), 0, 1);
@@ -93,9 +93,12 @@ class ChartView {
       // What lies ahead of the step on show is faint.
       for (const [from, to, alpha] of [[page.step, last, 0.22], [this.first, page.step, 1]]) {
         Object.assign(pen, { strokeStyle: colour, lineWidth: thickness, lineJoin: "bevel", globalAlpha: alpha });
-        pen.beginPath();
-        for (let step = from; step <= to; step++) pen.lineTo(x(step), y(series[step]));
-        pen.stroke();
+        // Without a graphics card, many short paths are far quicker to draw than one long one.
+        for (let start = from; start < to; start += PIECE) {
+          pen.beginPath();
+          for (let step = start; step <= Math.min(start + PIECE, to); step++) pen.lineTo(x(step), y(series[step]));
+          pen.stroke();
+        }
       }
       outline(pen, "circle", x(page.step), y(series[page.step]), 3);
       pen.fillStyle = colour;
@@ -128,10 +131,11 @@ class ChartView {
         image.data[cell + 3] = alpha;
       }
     }
-    Object.assign(this.strip, { width: count, height: size }).getContext("2d").putImageData(image, 0, 0);
+    if (this.strip.height !== size) this.strip.height = size;
+    this.strip.getContext("2d").putImageData(image, 0, 0);
     const [upper, tall] = [top + 22, height - 24];
     pen.imageSmoothingEnabled = false;
-    pen.drawImage(this.strip, x(this.first - 0.5), upper, x(this.first + count) - x(this.first), tall);
+    pen.drawImage(this.strip, 0, 0, count, size, x(this.first - 0.5), upper, x(this.first + count) - x(this.first), tall);
     if (page.selected !== null && page.selected < size) {
       write(pen, "▶", Math.min(LEFT, x(this.first - 0.5)) - 3, upper + ((page.selected + 0.5) * tall) / size, { colour: VERMILION, align: "right", size: 10 });
     }

@@ -151,7 +151,8 @@ class NetworkView {
 
   drawLinks(pen) {
     const { pairs, weights } = this.branch.frame, { arrows } = this.page.catalogue.look;
-    const thick = arrows ? 1.2 : clamp(this.radius / 3, 1, 9), grades = Array.from({ length: 12 }, () => []);
+    // Lines one pixel wide are much the quickest, so a crowd's links show their weight only by shade.
+    const thick = arrows || weights.length > 300 ? 1 : clamp(this.radius / 3, 1, 9), grades = Array.from({ length: 12 }, () => []);
     weights.forEach((weight, link) => {
       const own = pairs[2 * link] === this.page.selected || pairs[2 * link + 1] === this.page.selected;
       grades[own && arrows ? 11 : Math.round(clamp(weight, 0, 1) * 10)].push(link);
@@ -160,17 +161,17 @@ class NetworkView {
       const weight = grade / 10, faint = weights.length > 200 ? 0.55 : 1;
       pen.strokeStyle = grade > 10 ? VERMILION : `rgba(72, 86, 101, ${faint * (arrows ? 0.45 : 0.1 + 0.55 * weight ** 2)})`;
       pen.lineWidth = grade > 10 ? 2.5 : Math.max(1, thick * weight ** 2.5);
-      pen.beginPath();
       for (const link of links) {
         const [x1, y1] = this.points[pairs[2 * link]], [x2, y2] = this.points[pairs[2 * link + 1]];
         const short = (this.radius * (this.branch.frame.gauges && this.radius > 7 ? 1.5 : 1.15)) / Math.hypot(x2 - x1, y2 - y1);
         if (short > 0.5) continue;
         const dx = (x2 - x1) * short, dy = (y2 - y1) * short;
+        pen.beginPath();
         pen.moveTo(x1 + dx, y1 + dy);
         pen.lineTo(x2 - dx, y2 - dy);
         if (arrows && this.radius > 5) arrowhead(pen, x1, y1, x2 - dx, y2 - dy, 7);
+        pen.stroke();
       }
-      pen.stroke();
     });
   }
 }
