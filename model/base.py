@@ -81,7 +81,7 @@ class Model(LazyModel):
 
         self.network = self.make_network()
         self._usual_class, self._exceptions = settings.read_agent_classes(
-            agent_class, self.layout.agent, self.network
+            agent_class, self.layout, self.network
         )
         self.agent_classes = list(dict.fromkeys([self._usual_class, *self._exceptions.values()]))
         self._has_agents = False
@@ -286,8 +286,9 @@ class Model(LazyModel):
         plain = type(self).step is Model.step and self.datacollector is self._collector
         now, last = self.steps, self.steps + steps
         while now < last and plain and not self._collector.has_extras and self.runner.all_compiled():
-            stops = (last, self.summary_at or 0, *(each.step for each in self.interventions))
-            stop = min(step for step in stops if step > now)
+            stop = self.summary_at if self.summary_at and now < self.summary_at < last else last
+            for intervention in self.interventions:
+                stop = intervention.step if now < intervention.step < stop else stop
             try:
                 self.runner.advance(stop - now)
             finally:

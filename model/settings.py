@@ -9,6 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from itinerant.agents.base import Agent
 from itinerant.agents.declarations import Declaration, Parameters
+from itinerant.model.engine.layout import Layout
 from itinerant.model.networks import Network, check_ties, expected_ties, load_network
 
 MAX_SEED = 2**63 - 1
@@ -52,9 +53,10 @@ def read_parameters[P: Parameters](cls: type[P], values: Mapping[str, Any], list
 
 
 def read_agent_classes(
-    given: Any, base: type[Agent], network: Network
+    given: Any, layout: Layout, network: Network
 ) -> tuple[type[Agent], dict[int, type[Agent]]]:
     """The class of most agents, and the exceptions by index."""
+    base = layout.agent
     exceptions: Mapping[Hashable, Any] = given if isinstance(given, Mapping) else {}
     usual = base if given is None or isinstance(given, Mapping) else given
     for cls in (usual, *exceptions.values()):
@@ -63,6 +65,11 @@ def read_agent_classes(
                 f"agent_class must be a subclass of {base.__name__}, or a dict from nodes to such, "
                 f"not {cls!r}. To give mesa.batch_run a dict, put it in a list."
             )
+        for name in layout.columns[base] if cls is not base else ():
+            if getattr(cls, name) is not getattr(base, name):
+                raise ValueError(
+                    f"{cls.__name__} hides the state {name}. Set self.{name} in __init__ instead."
+                )
     return usual, {network.index(node): cls for node, cls in exceptions.items()}
 
 

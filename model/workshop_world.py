@@ -17,6 +17,7 @@ from itinerant.agents.workshop.dynamics import (
     next_trust,
     stamina_change,
     synchrony,
+    trust_gain,
 )
 from itinerant.agents.workshop.parameters import WorkshopParameters
 from itinerant.model.engine.layout import Layout, World
@@ -65,7 +66,7 @@ class Workshop(World):
         entropy = entropy_part(size - chatting - expressing, size) + entropy_part(chatting, size)
         self.action_entropy = entropy + entropy_part(expressing, size)
         self.amplifier = sigmoid(self.trust)
-        expected = next_trust(self.trust, self.expression_rate, self.chat_rate, self.p)
+        expected = next_trust(self.trust, trust_gain(self.expression_rate, self.chat_rate, self.p), self.p)
         self.trust = expected + self.p.trust_noise * self.noise.normal(TRUST)
 
     def measure(self) -> None:

@@ -16,6 +16,7 @@ from itinerant.agents.workshop.dynamics import (
     next_trust,
     next_variance,
     synchrony,
+    trust_gain,
 )
 from itinerant.agents.workshop.parameters import WorkshopParameters
 from itinerant.agents.workshop.perception import (
@@ -86,7 +87,7 @@ class WorkshopAgent(Agent):
     def infer_trust(self) -> None:
         """Predict collective trust, look at the neighbours, and correct: a Kalman filter (eqs 19-25)."""
         p = self.p
-        mean = next_trust(self.trust_mean, clip(self.observation, 0.0, 1.0), 0.0, p)
+        mean = next_trust(self.trust_mean, trust_gain(clip(self.observation, 0.0, 1.0), 0.0, p), p)
         variance = next_variance(self.trust_variance, p.trust_decay, p.trust_noise)
         noise = observation_variance(self.last_action, p)
         self.observation = self.local_rate + sqrt(noise) * self.noise.normal(OBSERVATION)
@@ -105,8 +106,9 @@ class WorkshopAgent(Agent):
         for tie in self.ties:
             trust += tie.mean
             variance += tie.variance
-            chatting += tie.neighbour.last_action == CHAT
-            expressing += tie.neighbour.last_action == EXPRESS
+            seen = tie.neighbour.last_action
+            chatting += seen == CHAT
+            expressing += seen == EXPRESS
         count = max(len(self.ties), 1)
         self.mean_tie_trust, self.mean_tie_variance = trust / count, variance / count
         self.neighbours_chatting, self.neighbours_expressing = chatting, expressing

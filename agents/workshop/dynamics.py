@@ -20,15 +20,16 @@ def hill(x: float, threshold: float, steepness: float) -> float:
 
 
 @equation
-def next_trust(trust: float, expression_rate: float, chat_rate: float, p: WorkshopParameters) -> float:
-    """Collective trust fades, and jumps once a critical mass expresses (eqs 11, 16, 21 and 33)."""
+def trust_gain(expression_rate: float, chat_rate: float, p: WorkshopParameters) -> float:
+    """What a step adds to collective trust, which jumps once a critical mass expresses (eqs 11 and 16)."""
     cooperation = hill(expression_rate, p.hill_threshold, p.hill_coefficient)
-    return (
-        p.trust_decay * trust
-        + p.trust_baseline
-        + p.hill_strength * cooperation
-        + p.chat_trust_gain * chat_rate
-    )
+    return p.trust_baseline + p.hill_strength * cooperation + p.chat_trust_gain * chat_rate
+
+
+@equation
+def next_trust(trust: float, gain: float, p: WorkshopParameters) -> float:
+    """Collective trust fades unless it is renewed (eqs 11, 16, 21 and 33)."""
+    return p.trust_decay * trust + gain
 
 
 @equation

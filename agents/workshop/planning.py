@@ -14,7 +14,9 @@ from itinerant.agents.workshop.dynamics import (
     next_variance,
     stamina_change,
     synchrony,
+    trust_gain,
 )
+from itinerant.agents.workshop.parameters import WorkshopParameters
 from itinerant.agents.workshop.perception import observation_variance
 
 if TYPE_CHECKING:
@@ -49,10 +51,10 @@ def foresee_trust(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
     """Risk that collective trust misses the preference, and information about it (eqs 32-34, 41, 53, 56)."""
     p = agent.p
     mean, variance, noise = agent.trust_mean, agent.trust_variance, observation_variance(action, p)
-    risk, narrowed = 0.0, 1.0
+    gain, risk, narrowed = expected_trust_gain(action, p), 0.0, 1.0
     for _ in range(p.horizon):
         factor = narrowing(variance, noise)
-        mean = imagined_trust(agent, mean, action)
+        mean = next_trust(mean, gain, p)
         variance = next_variance(variance, p.trust_decay, p.trust_noise)
         risk += p.trust_weight * (square(mean - p.preferred_trust) + variance)
         variance, narrowed = variance / factor, narrowed * factor
@@ -67,7 +69,7 @@ def foresee_empowerment(agent: "WorkshopAgent", action: int) -> float:
     preferred, risk, amplifier = agent.preferred_empowerment, 0.0, 0.0
     for _ in range(p.horizon):
         if p.complete_model:
-            amplifier, trust = sigmoid(trust), imagined_trust(agent, trust, action)
+            amplifier, trust = sigmoid(trust), next_trust(trust, expected_trust_gain(action, p), p)
         empowerment = next_empowerment(empowerment, action, others, amplifier, p)
         risk += p.empowerment_weight * square(empowerment - preferred)
     return risk
@@ -88,15 +90,15 @@ def foresee_stamina(agent: "WorkshopAgent", action: int) -> float:
 @equation
 def foresee_ties(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
     """Risk that trust with neighbours misses the preference, and information about it (eqs 51, 54, 56)."""
-    p = agent.p
-    if len(agent.ties) == 0:
+    p, n_ties = agent.p, len(agent.ties)
+    if n_ties == 0:
         return 0.0, 0.0
     mean, variance, trust = agent.mean_tie_trust, agent.mean_tie_variance, agent.trust_mean
-    in_step, per_tie = expected_synchrony(agent, action), 1.0 / len(agent.ties)
+    in_step, per_tie = expected_synchrony(agent, action, n_ties), 1.0 / n_ties
     attention = 1.0 if action == CHAT else p.express_tie_information if action == EXPRESS else 0.0
-    risk, narrowed = 0.0, 1.0
+    gain, risk, narrowed = expected_trust_gain(action, p), 0.0, 1.0
     for _ in range(p.horizon):
-        mean, trust = next_tie_trust(mean, in_step, sigmoid(trust), p), imagined_trust(agent, trust, action)
+        mean, trust = next_tie_trust(mean, in_step, sigmoid(trust), p), next_trust(trust, gain, p)
         variance = next_variance(variance, p.tie_decay, p.tie_noise)
         risk += p.tie_weight * (square(mean - p.preferred_tie_trust) + variance * per_tie)
         if attention > 0.0:
@@ -106,9 +108,9 @@ def foresee_ties(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
 
 
 @equation
-def imagined_trust(agent: "WorkshopAgent", trust: float, action: int) -> float:
-    """Trust a step later, if the whole group expressed exactly when the agent did (eq 33)."""
-    return next_trust(trust, 1.0 if action == EXPRESS else 0.0, 0.0, agent.p)
+def expected_trust_gain(action: int, p: WorkshopParameters) -> float:
+    """An agent imagines that the whole group expresses exactly when it does (eq 33)."""
+    return trust_gain(1.0 if action == EXPRESS else 0.0, 0.0, p)
 
 
 @equation
@@ -118,12 +120,12 @@ def expected_expression(agent: "WorkshopAgent") -> float:
 
 
 @equation
-def expected_synchrony(agent: "WorkshopAgent", action: int) -> float:
+def expected_synchrony(agent: "WorkshopAgent", action: int, n_ties: int) -> float:
     """Mean synchrony with the neighbours, if they repeat their last actions (Table 2)."""
     chatting, expressing = agent.neighbours_chatting, agent.neighbours_expressing
-    resting = len(agent.ties) - chatting - expressing
+    resting = n_ties - chatting - expressing
     total = resting * synchrony(action, REST) + chatting * synchrony(action, CHAT)
-    return (total + expressing * synchrony(action, EXPRESS)) / len(agent.ties)
+    return (total + expressing * synchrony(action, EXPRESS)) / n_ties
 
 
 @equation

@@ -93,6 +93,8 @@ class Memory:
         self.own_parameters: np.ndarray | None = None  # likewise, once agents differ in any parameter
         self.varied: frozenset[str] = frozenset()
         self.rows = {cls: Rows(self, cls) for cls in (layout.world, *layout.tables)}
+        self.active: Any = None  # the agent whose phase Python is running
+        self.shortcuts: frozenset[str] = frozenset()  # those of its methods that may run compiled
         self.world: Any = None
         self.world = self.attach(layout.world, layout.world, 0)
         self.world.world = self.world
@@ -100,7 +102,7 @@ class Memory:
         self.set_parameters(parameters, layout.shared)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "views"}
+        return vars(self) | {"views": None, "active": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from operator import attrgetter, getitem, is_
+from operator import attrgetter, call, itemgetter
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -23,25 +23,28 @@ class Reach:
         self.names: set[str] = set()
         self._classes = [vars(cls) for cls in classes]
         self._functions: list[FunctionType] = []
-        self._bindings: dict[tuple[int, str], tuple[Mapping[str, Any], str, Any]] = {}
+        self._bindings: dict[int, tuple[Mapping[str, Any], set[str]]] = {}
         self._hash = hashlib.sha256(_ENGINE_DIGEST)
         for root in roots:
             for namespace in self._classes:
-                if namespace.get(root.__name__) is root:
+                if root in (found := namespace.get(root.__name__), getattr(found, "py_func", None)):
                     self._bind(namespace, root.__name__)
             self._follow(root)
         self.digest = self._hash.hexdigest()
-        self._namespaces, self._keys, self._values = (
-            [binding[part] for binding in self._bindings.values()] for part in range(3)
-        )
-        self._codes = list(map(_code_of, self._functions))
-        del self._hash
+        getters = [(itemgetter(*names), namespace) for namespace, names in self._bindings.values()]
+        self._getters, self._namespaces = [pair[0] for pair in getters], [pair[1] for pair in getters]
+        self._snapshot = self._look()
+        del self._hash, self._bindings
 
     def intact(self) -> bool:
         """False once anything reached has been replaced, as a monkeypatch or a notebook's reload does."""
-        return all(map(is_, map(getitem, self._namespaces, self._keys), self._values)) and all(
-            map(is_, map(_code_of, self._functions), self._codes)
-        )
+        try:
+            return self._look() == self._snapshot
+        except (KeyError, ValueError):  # a name was deleted, or an array replaced
+            return False
+
+    def _look(self) -> tuple[list[Any], list[CodeType]]:
+        return list(map(call, self._getters, self._namespaces)), list(map(_code_of, self._functions))
 
     def _follow(self, function: FunctionType) -> None:
         if function in self._functions:
@@ -64,7 +67,7 @@ class Reach:
 
     def _bind(self, namespace: Mapping[str, Any], name: str) -> None:
         value = namespace[name]
-        self._bindings[id(namespace), name] = (namespace, name, value)
+        self._bindings.setdefault(id(namespace), (namespace, set()))[1].add(name)
         inner = getattr(value, "py_func", value)  # the source of something that numba has wrapped
         if isinstance(inner, FunctionType):
             self._follow(inner)

@@ -10,7 +10,8 @@ import numpy as np
 from itinerant.model.engine.driver import DONE, RAISED, run_calls, run_steps
 from itinerant.model.engine.history import History
 from itinerant.model.engine.memory import Memory
-from itinerant.model.engine.schedule import Pass, Schedule, Task
+from itinerant.model.engine.routines import Routine
+from itinerant.model.engine.schedule import Schedule, Task
 
 ROWS_PER_THREAD = 10_000  # with fewer, handing work to a thread costs more than it saves
 AGENT_STEPS_PER_CALL = 2_000_000  # Ctrl-C is heard only between calls
@@ -25,11 +26,10 @@ class Runner:
         self.memory, self.history, self.on_halt = memory, history, on_halt
         self.threads = max(1, min(threads, memory.count(memory.layout.agent) // ROWS_PER_THREAD))
         self._signature: tuple[Any, ...] | None = None
-        self._task_calls: list[np.ndarray] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """Addresses of compiled code mean nothing in another process."""
-        return vars(self) | {"_signature": None, "_tasks": None, "_calls": None, "_task_calls": None}
+        return vars(self) | {"_signature": None, "_tasks": None, "_calls": None}
 
     @property
     def schedule(self) -> Schedule:
@@ -42,9 +42,9 @@ class Runner:
         """Bring the world's measures up to date with the agents."""
         self._run_once(self.schedule.step[-1:])
 
-    def _run_once(self, passes: Sequence[Pass]) -> None:
+    def _run_once(self, passes: Sequence[Routine]) -> None:
         for task in self.schedule.tasks(passes, self.memory):
-            self._run(task, _calls_of([task]))
+            self._run(task)
 
     def all_compiled(self) -> bool:
         """Look for overrides, and say whether a step can be taken without Python."""
@@ -59,8 +59,8 @@ class Runner:
             bodies = [dict(vars(base)) for cls in set(classes) for base in cls.__mro__[:-3]]
             signature += (classes, bodies, sum(map(len, map(vars, agents))))
         if signature != self._signature or not signature[2]:
-            self._tasks = self.schedule.tasks(self.schedule.step, self.memory, list(agents), signature[2])
-            self._calls, self._task_calls = _calls_of(self._tasks), None
+            self._tasks = self.schedule.tasks(self.schedule.step, self.memory, list(agents))
+            self._calls = _as_array([call for task in self._tasks for call in task.calls])
             self._compiled = not any(task.interpreted for task in self._tasks)
             self._signature = signature
         return self._compiled
@@ -92,8 +92,7 @@ class Runner:
         """Begin the next step and stop once every agent has acted. The model cannot go on afterwards."""
         self.all_compiled()
         self.memory.world.step += 1
-        for task in self._tasks[: self.schedule.until_acted]:
-            self._run(task, _calls_of([task]))
+        self._run_passes(0, self.schedule.until_acted)
 
     def _step_by_passes(self, pool: ThreadPoolExecutor | None = None) -> None:
         self.history.room()
@@ -101,22 +100,26 @@ class Runner:
         self._finish_step(0, pool)
 
     def _finish_step(self, first: int, pool: ThreadPoolExecutor | None = None) -> None:
-        if self._task_calls is None:
-            self._task_calls = [_calls_of([task]) for task in self._tasks]
-        for task, calls in zip(self._tasks[first:], self._task_calls[first:], strict=True):
-            self._run(task, calls, pool)
+        self._run_passes(first, len(self._tasks), pool)
         self.history.record()
 
-    def _run(self, task: Task, calls: np.ndarray, pool: ThreadPoolExecutor | None = None) -> None:
-        header = self.memory.header
-        if pool and len(calls) == 1 and calls[0, 2] - calls[0, 1] > ROWS_PER_THREAD:
+    def _run_passes(self, first: int, stop: int, pool: ThreadPoolExecutor | None = None) -> None:
+        for place in range(first, stop):
+            parameters, varied = self.memory.parameters, self.memory.varied
+            self._run(self._tasks[place], pool)
+            if self.memory.parameters is not parameters or self.memory.varied != varied:
+                self.all_compiled()  # an agent has changed a parameter that the next passes take for granted
+
+    def _run(self, task: Task, pool: ThreadPoolExecutor | None = None) -> None:
+        header, calls = self.memory.header, _as_array(task.calls)
+        if pool and len(task.calls) == 1 and calls[0, 2] - calls[0, 1] > ROWS_PER_THREAD:
             cuts = np.linspace(calls[0, 1], calls[0, 2], self.threads + 1).astype(int)
             own, *shares = (np.array([[calls[0, 0], *ends]]) for ends in pairwise(cuts))
             pending = [pool.submit(run_calls, header, share) for share in shares]
             run_calls(header, own)
             for share in pending:
                 share.result()
-        elif len(calls):
+        elif task.calls:
             run_calls(header, calls)
         if task.interpreted:
             task.interpret(self.memory)
@@ -131,6 +134,5 @@ class Runner:
             self.on_halt(code)
 
 
-def _calls_of(tasks: Sequence[Task]) -> np.ndarray:
-    calls = [(task.kernel.address, *ends) for task in tasks for ends in task.ranges]
-    return np.array(calls, dtype=np.int64).reshape(-1, 3)
+def _as_array(calls: list[tuple[int, int, int]]) -> np.ndarray:
+    return np.array(calls, dtype=np.int64, ndmin=2)

@@ -49,7 +49,7 @@ def test_hill():
 
 
 def test_trust():
-    assert dynamics.next_trust(2, 1, 0.5, P) == approx(1 + 0.1 + 0.25 + 0.1)
+    assert dynamics.next_trust(2, dynamics.trust_gain(1, 0.5, P), P) == approx(1 + 0.1 + 0.25 + 0.1)
     assert dynamics.next_variance(0.4, 0.5, 0.1) == approx(0.11)
 
 

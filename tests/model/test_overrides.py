@@ -89,6 +89,21 @@ def test_own_attributes_reporters_and_parameters():
     assert list(model.datacollector.get_model_vars_dataframe().twice) == [0, 2, 4, 6]
 
 
+def test_a_parameter_changed_within_a_step_counts_in_that_step():
+    class Tireless(WorkshopAgent):
+        def act(self):
+            self.action, self.p.express_cost = 2, 0
+
+    model = WorkshopModel(rng=1, agent_class=Tireless)
+    model.step()
+    assert model.world.mean_stamina == 1
+
+
+def test_a_class_attribute_cannot_hide_state():
+    with pytest.raises(ValueError, match=r"Set self\.stamina in __init__"):
+        WorkshopModel(agent_class=type("Tired", (WorkshopAgent,), {"stamina": 0.1}))
+
+
 def test_a_model_subclass_and_a_stock_collector():
     class Draining(WorkshopModel):
         def step(self):

@@ -15,13 +15,13 @@ STEPS = 70
 every_model = pytest.mark.parametrize("cls", MODELS.values(), ids=list(MODELS))
 
 
-def passing_on(base, names):
-    """A subclass whose methods `names` are plain Python that only calls the original."""
-
-    def method(name):
-        return lambda self, *args: getattr(base, name)(self, *args)
-
-    return type("Interpreted", (base,), {name: method(name) for name in names})
+def rewritten(cls, names=None):
+    """An agent class with its own copies of the methods `names`, by default all, so Python runs them."""
+    methods = {"step": cls.layout.agent.step, **cls.layout.methods[cls.layout.agent]}
+    copies = {
+        name: lambda self, *args, name=name: methods[name](self, *args) for name in names or list(methods)[1:]
+    }
+    return type("Interpreted", (cls.layout.agent,), copies)
 
 
 def assert_identical(one, other):
@@ -49,25 +49,33 @@ def test_stepwise(cls):
 @every_model
 @pytest.mark.parametrize("mixed", [False, True])
 def test_interpreted_and_mixed(cls, mixed):
-    interpreted = passing_on(cls.layout.agent, cls.layout.methods[cls.layout.agent])
+    interpreted = rewritten(cls)
     assert_identical(whole_run(cls, agent_class={1: interpreted} if mixed else interpreted), whole_run(cls))
 
 
 @every_model
 def test_an_overridden_step(cls):
-    assert_identical(whole_run(cls, agent_class={0: passing_on(cls.layout.agent, ["step"])}), whole_run(cls))
+    assert_identical(whole_run(cls, agent_class={0: rewritten(cls, ["step"])}), whole_run(cls))
 
 
 @every_model
 def test_the_world_in_python(cls, monkeypatch):
     expected = whole_run(cls, 20)
     monkeypatch.setattr("itinerant.model.engine.schedule.Schedule._kernel", lambda *args: None)
+    monkeypatch.setattr("itinerant.model.engine.schedule.Schedule._shortcuts", lambda *args: frozenset())
     assert_identical(whole_run(cls, 20), expected)
+
+
+@pytest.mark.parametrize("names", [["perceive", "plan", "act"], ["expected_free_energy"]], ids=str)
+def test_python_that_calls_compiled_helpers(names):
+    assert_identical(
+        whole_run(WorkshopModel, agent_class=rewritten(WorkshopModel, names)), whole_run(WorkshopModel)
+    )
 
 
 def test_wide_and_narrow_vectors_agree_with_python():
     settings = {"n_agents": 45, "heterogeneity": {"action_precision": 0.5, "express_cost": 0.1}}
-    interpreted = passing_on(WorkshopModel.layout.agent, ["perceive", "plan", "act"])
+    interpreted = rewritten(WorkshopModel)
     assert_identical(
         whole_run(WorkshopModel, agent_class=interpreted, **settings), whole_run(WorkshopModel, **settings)
     )
