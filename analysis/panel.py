@@ -66,6 +66,7 @@ def diagnostic_panel(
     draw_ruins(axes["ruins"], test)
     draw_residence(axes["residence"], test)
     draw_exponent(axes["exponent"], steps, test)
+    axes["exponent"].set_xlabel(timelines[-1].get_xlabel(), parse_math=False)
     return figure
 
 
@@ -179,4 +180,4 @@ def draw_exponent(axes: Axes, steps: np.ndarray, test: PaperTest) -> None:
         f"sd {test.exponent_sd:.3f} (needs > {paper.MIN_EXPONENT_SD})\n"
         f"sign changes {test.exponent_sign_changes:.0%} (needs > {paper.MIN_SIGN_CHANGES:.0%})"
     )
-    label(axes, heading("Local exponent", test.indicators["exponent"], measured), "step", "exponent")
+    label(axes, heading("Local exponent", test.indicators["exponent"], measured), y="exponent")

@@ -63,17 +63,19 @@ def parse_gml(text: str) -> nx.Graph:
 def parse_xml(content: bytes, kind: str) -> nx.Graph:
     if b"<!ENTITY" in content:
         raise ValueError("it declares XML entities, which are not read")
-    content = content.lstrip()
-    if kind == "GraphML":
-        graph = nx.read_graphml(io.BytesIO(content), force_multigraph=True)
-        for *_, attributes in graph.edges(data=True):
-            attributes.setdefault("weight", graph.graph["edge_default"].get("weight"))
-        return graph
-    # NetworkX refuses a GEXF file that mixes directed and mutual ties, and here all become mutual.
-    root = ElementTree.fromstring(content)
+    # NetworkX refuses a file that mixes directed and mutual ties, and here all become mutual.
+    root = ElementTree.fromstring(content.lstrip())
     for edge in root.iterfind(".//{*}edge"):
-        edge.attrib.pop("type", None)
-    return nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
+        edge.attrib.pop("directed" if kind == "GraphML" else "type", None)
+    if kind == "GraphML" and root.tag == "graphml":
+        root.set("xmlns", "http://graphml.graphdrawing.org/xmlns")
+    file = io.BytesIO(ElementTree.tostring(root))
+    if kind == "GEXF":
+        return nx.read_gexf(file)
+    graph = nx.read_graphml(file, force_multigraph=True)
+    for *_, attributes in graph.edges(data=True):
+        attributes.setdefault("weight", graph.graph["edge_default"].get("weight"))
+    return graph
 
 
 def parse_pajek(text: str, filename: str) -> Listing:

@@ -80,6 +80,8 @@ def test_small_numbered_networks_are_read_in_every_shape(size, seed):
         '"X1" "X2" "X3"\n"1" 0 1 0\n"2" 1 0 1\n"3" 0 1 0\n',
         ",1,2,3\n1,x,1,\n2,,x,1\n3,,,x\n",
         "*Vertices 3\n*Arcs\n1 2 1\n*Edges\n2 3\n1 3 0\n",
+        '<graphml><graph edgedefault="undirected"><node id="1"/><node id="2"/><node id="3"/>'
+        '<edge source="1" target="2"/><edge source="3" target="2" directed="true"/></graph></graphml>',
         "*vertices 3\n*Edgeslist\n2 1 3\n",
         "*Vertices 3\n*Matrix\n0 1 0\n0 0 1\n0 0 0\n",
         "graph [ node [ id 1 ] node [ id 2 ] node [ id 3 ] edge [ source 1 target 2 ] "
