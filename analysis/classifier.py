@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from itinerant.analysis.determinism import NONLINEAR_RATIO, Forecast, forecast, principal_components
 from itinerant.analysis.regimes import MIN_SWITCHES, deepest_valley, jolt, slow_regimes, smooth, swing_time
@@ -47,7 +48,8 @@ def classify(series: ArrayLike, names: Sequence[str] | None = None) -> Classific
     names = names or getattr(series, "columns", [f"column {i + 1}" for i in range(table.shape[1])]).copy()
     skipped = transient_length(table)
     columns = canonical_columns(table, skipped, [str(name) for name in names])
-    result = judge(columns) if columns else Classification("one_regime", ("No column changes.",))
+    with threadpool_limits(1):  # on matrices this small, threads cost several times what they save
+        result = judge(columns) if columns else Classification("one_regime", ("No column changes.",))
     if skipped:
         note = f"The first {skipped:,} rows were left out as a transient: the series never goes back there."
         result = replace(result, evidence=(note, *result.evidence))

@@ -53,7 +53,7 @@ class Forecast:
     def doubling_time(self) -> float:
         """The rows in which the neighbours' error doubles, where it grows fastest."""
         errors = np.log2(self.rising_errors)
-        return 1 / max(float(np.max(np.diff(errors) / np.diff(self.horizons))), 1e-9)
+        return float(1 / np.max(np.diff(errors) / np.diff(self.horizons), initial=1e-9))
 
     @property
     def chaotic(self) -> bool:
