@@ -77,7 +77,7 @@ def crossing_interval(column: np.ndarray) -> float:
     """The mean number of rows between passes from one side of the column's middle to the other."""
     offset = column - column.mean()
     sides = np.sign(offset[np.abs(offset) > 0.25 * column.std()])
-    return len(column) / max(np.count_nonzero(np.diff(sides)), 1)
+    return len(column) / max(int(np.count_nonzero(np.diff(sides))), 1)
 
 
 def forecast(table: np.ndarray) -> Forecast:
