@@ -38,7 +38,7 @@ def polynomial(x: float, coefficients: tuple[float, ...]) -> float:
     """Horner's rule, highest power first. For compiled code only."""
     total = coefficients[0]
     for coefficient in coefficients[1:]:
-        total = _multiply_add(total, x, coefficient)  # type: ignore[call-arg]
+        total = _multiply_add(total, x, coefficient)
     return total
 
 

@@ -5,14 +5,13 @@
 It takes a few minutes and needs two idle cores. `--quick` only shows that it works.
 """
 
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from benchmarks.timing import COMMAND, interleaved, peak_megabytes, show
 from itinerant.batch import sweep
 from itinerant.model import MODELS
 from tests.plain.culture import PlainCulture
@@ -24,17 +23,6 @@ AGAINST_PLAIN = (
     ("workshop", PlainWorkshop, 6, True, 300, 8, 25),
     ("culture", PlainCulture, 50, False, 800, 4, 100),
 )
-# Started from a small process, because a child's peak includes its parent's size at the fork.
-PEAK = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
-
-
-def seconds(work: Callable[[], Any], clock: Callable[[], float]) -> float:
-    start = clock()
-    work()
-    return clock() - start
 
 
 def stored_sweep(plan: dict[str, Any], workers: int) -> None:
@@ -44,7 +32,7 @@ def stored_sweep(plan: dict[str, Any], workers: int) -> None:
 
 
 def per_run(name: str, plain: type, size: int, diagnose: bool, runs: int, plain_runs: int) -> list[float]:
-    """CPU seconds for one run of plain Mesa and of a sweep stored on disk: the best of three turns each."""
+    """Seconds for one run of plain Mesa and of a sweep stored on disk: the best of three turns each."""
     plan = {"model": name, "seeds": runs, "diagnose": diagnose, "set": {"n_agents": size}}
 
     def theirs() -> None:
@@ -55,14 +43,8 @@ def per_run(name: str, plain: type, size: int, diagnose: bool, runs: int, plain_
             model.summary(diagnose)
 
     stored_sweep(plan | {"seeds": 2}, 1)
-    turns = [
-        (
-            seconds(theirs, time.process_time) / plain_runs,
-            seconds(lambda: stored_sweep(plan, 1), time.process_time) / runs,
-        )
-        for _ in range(3)
-    ]
-    return [min(side) for side in zip(*turns, strict=True)]
+    plain_time, our_time = interleaved(theirs, lambda: stored_sweep(plan, 1), turns=3)
+    return [plain_time / plain_runs, our_time / runs]
 
 
 def command(runs: int, diagnose: bool, workers: int) -> tuple[float, float]:
@@ -73,19 +55,9 @@ def command(runs: int, diagnose: bool, workers: int) -> tuple[float, float]:
             f'model = "workshop"\nseeds = {runs // 5}\ndiagnose = {str(diagnose).lower()}\n'
             "vary.action_precision = [1, 2, 3, 5, 8]\n"
         )
-        program = [sys.executable, "-c", "from itinerant.batch.cli import main; main()"]
-        arguments = ["sweep", str(plan), "--out", folder, "--workers", str(workers)]
         start = time.perf_counter()
-        peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *program, *arguments]))
-        return time.perf_counter() - start, peak / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def show(what: str, detail: str, ratio: float, target: float, at_most: bool = False) -> None:
-    verdict = "met" if (ratio <= target if at_most else ratio >= target) else "MISSED"
-    print(
-        f"{what:<48}{detail:<28}{ratio:7.2f}x   target {'≤' if at_most else '≥'} {target}x, {verdict}",
-        flush=True,
-    )
+        peak, _ = peak_megabytes(*COMMAND, "sweep", plan, "--out", folder, "--workers", workers)
+        return time.perf_counter() - start, peak
 
 
 def main(quick: bool = False) -> None:

@@ -151,11 +151,9 @@ class Model(LazyModel):
         self.world.is_complete = complete = self.network.is_complete
         self.memory.create(table, 0 if complete else 2 * self.network.n_ties)
         if not complete:
-            agents, ends = (
-                self.memory.column(table, "agent"),
-                map(self.column, ("neighbours_start", "neighbours_stop")),
-            )
-            list_neighbours(self.network.pairs, *ends, agents, np.empty_like(agents))
+            start, stop = self.column("neighbours_start"), self.column("neighbours_stop")
+            agents = self.memory.column(table, "agent")
+            list_neighbours(self.network.pairs, start, stop, agents, np.empty_like(agents))
 
     def blame(self, agent: Agent) -> str:
         """The start of a message about what `agent` did wrong."""

@@ -60,7 +60,7 @@ class Town(World):
             attempt += 1
         return visitor
 
-    def option_for(self, partner: CultureAgent, agent: CultureAgent) -> Option:
+    def option_for(self, partner: CultureAgent, agent: Resident) -> Acquaintance:
         for option in agent.options:
             if option.partner == partner:
                 return option
@@ -164,6 +164,7 @@ class Resident(CultureAgent):
 
     world: Town
     host: Resident
+    options: Sequence[Acquaintance]
     neighbours: Sequence[Neighbour]  # empty in a complete network
     degree: int
     options_start: int

@@ -40,7 +40,7 @@ class PerformanceModel(Model):
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
         expression = self.history.world("expression_rate")[1:]
         majority = expression > 0.5
-        summary = {
+        summary: dict[str, Any] = {
             "n_agents": self.network.size,
             "n_ties": self.network.n_ties,
             "mean_expression": self.time_average("expression_rate"),

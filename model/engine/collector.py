@@ -19,7 +19,8 @@ class Collector(mesa.DataCollector):
 
     def __init__(self, model: "Model", model_reporters: Reporters, agent_reporters: Reporters) -> None:
         # Not Mesa's constructor: it would assign to what are properties here.
-        self.model, self.tables = model, {}
+        self.model = model
+        self.tables: dict[str, Any] = {}
         self.agenttype_reporters: dict[type, Any] = {}
         self._agenttype_records: dict[int, Any] = {}
         self._given = dict(model_reporters), dict(agent_reporters)

@@ -99,4 +99,4 @@ def _compile_apply(key: Any, header: Any, start: Any, stop: Any, arguments: Any)
 
         return handle(header, start, stop), emit
 
-    return lambda key, header, start, stop, arguments: body(rows(header, start, stop), *arguments)  # type: ignore[call-arg]
+    return lambda key, header, start, stop, arguments: body(rows(header, start, stop), *arguments)

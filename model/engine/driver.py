@@ -30,7 +30,7 @@ def _call(typing_context: Any, address: Any, header: Any, start: Any, stop: Any)
 def run_calls(header: np.ndarray, calls: np.ndarray) -> int:
     """Make `calls`, which are rows of (address, start, stop). Returns the one that halted, or DONE."""
     for place in range(len(calls)):
-        if not _call(calls[place, 0], header, calls[place, 1], calls[place, 2]):  # type: ignore[call-arg]
+        if not _call(calls[place, 0], header, calls[place, 1], calls[place, 2]):
             header[HALT] = RAISED
         if header[HALT]:
             return place

@@ -12,6 +12,7 @@ from itinerant.agents.declarations import Parameters
 from itinerant.model.engine.noise import Dice
 
 NUMBERS = (float, int, bool)
+ENDS = ("_start", "_stop")
 GIVEN = ("p", "noise", "world", "index")  # every row has these, and none takes up a column
 
 
@@ -56,10 +57,12 @@ class Layout:
         self.columns: dict[type, dict[str, Column]] = {}
         self.spans: dict[type, dict[str, type]] = {}
         self.size = 0
-        self._stands_for = {cls: cls for cls in self.tables} | {cls: cls.__base__ for cls in private}
+        self._stands_for: dict[type, Any] = {cls: cls for cls in self.tables} | {
+            cls: cls.__base__ for cls in private
+        }
         for cls in (world, *self.tables):
-            sources = [World, world] if cls is world else [k for k, v in self._stands_for.items() if v is cls]
-            self._lay_out(cls, sources)
+            annotated = [source for source, table in self._stands_for.items() if table is cls]
+            self._lay_out(cls, annotated or [World, world])
         declared = parameters.declared()
         kinds = {name: d.kind for name, d in declared.items() if d.kind in NUMBERS}
         for name in parameters.model_computed_fields:
@@ -96,16 +99,14 @@ class Layout:
             k: v for source in sources for k, v in inspect.get_annotations(source, eval_str=True).items()
         }
         for name, note in notes.items():
-            if name in GIVEN or name in columns:
+            if name in GIVEN:
                 continue
-            if note in NUMBERS:
+            if note in NUMBERS and name not in columns:
                 columns[name] = self._column(note)
             elif note in self._stands_for:
                 columns[name] = self._column(int, self._stands_for[note])
             elif get_origin(note) is Sequence and (target := self._stands_for.get(get_args(note)[0])):
-                start, stop = columns[f"{name}_start"], columns[f"{name}_stop"] = [
-                    self._column(int) for _ in "ab"
-                ]
+                start, stop = (columns.setdefault(name + end, self._column(int)) for end in ENDS)
                 spans[name] = target
                 setattr(cls, name, _span(start.slot, stop.slot, target))
         for name, column in columns.items():

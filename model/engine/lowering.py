@@ -149,7 +149,7 @@ def for_each(layout: Layout, cls: type, function: FunctionType) -> Any:
         return types.none(run), emit
 
     def loop(self: Any) -> None:
-        apply(self)  # type: ignore[call-arg]
+        apply(self)
 
     return loop
 

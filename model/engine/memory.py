@@ -108,7 +108,9 @@ class Memory:
         vars(self).update(state)
         # An unpickled array may be a read-only view of a buffer.
         self.header = self.header.copy()
-        self.tables = {cls: np.require(cells, requirements="CWA") for cls, cells in self.tables.items()}
+        self.tables = {
+            cls: np.require(cells, requirements=["C", "W", "A"]) for cls, cells in self.tables.items()
+        }
         if self.own_parameters is not None:
             self.own_parameters = self.own_parameters.copy()
         self._open()

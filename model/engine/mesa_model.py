@@ -9,6 +9,8 @@ import mesa
 
 
 class LazyModel(mesa.Model):
+    steps: int
+
     def make_agents(self) -> None:
         """Create the agent objects, unless they exist."""
         raise NotImplementedError

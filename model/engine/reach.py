@@ -56,7 +56,10 @@ class Reach:
             self._hash.update(code.co_code + repr((constants, code.co_names)).encode())
             self.names.update(code.co_names)
             modules = [function.__globals__.get(name) for name in code.co_names]
-            namespaces = [function.__globals__, *(vars(m) for m in modules if _is_editable(m))]
+            namespaces: list[Mapping[str, Any]] = [
+                function.__globals__,
+                *(vars(m) for m in modules if _is_editable(m)),
+            ]
             for name in code.co_names:
                 for namespace in namespaces:
                     if name in namespace:

@@ -96,7 +96,8 @@ def test_params_lists_every_parameter(name):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys; from itinerant.batch.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = "import sys; from itinerant.batch.cli import main\n"
+    script += "main(['--help'], standalone_mode=False); print(*sys.modules)"
     words = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -189,7 +189,8 @@ def test_editing_an_equation_takes_effect_on_the_next_run(tmp_path):
         shutil.copytree(
             source, tmp_path / "itinerant" / source.name, ignore=shutil.ignore_patterns("__pycache__")
         )
-    script = "from itinerant.model import IsingModel as M; m = M(rng=1); m.run_for(50); print(m.world.expression_rate)"
+    script = "from itinerant.model import IsingModel\n"
+    script += "m = IsingModel(rng=1); m.run_for(50); print(m.world.expression_rate)"
 
     def run():
         environment = os.environ | {"PYTHONPATH": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}

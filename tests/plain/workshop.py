@@ -1,4 +1,4 @@
-"""The workshop as one would write it in plain Mesa, formula by formula. It shares no equation with the product."""
+"""The workshop as one would write it in plain Mesa. It shares no equation with the product."""
 
 import math
 from types import SimpleNamespace

@@ -1,0 +1,98 @@
+"""The package works once installed, in a folder that has someone's own model.py and agents.py."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import sysconfig
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from itinerant.model import WorkshopModel
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = ("agents", "analysis", "batch", "model", "visualization")
+pytestmark = [
+    pytest.mark.skipif(not shutil.which("uv"), reason="needs uv on PATH"),
+    pytest.mark.xdist_group("install"),
+]
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """An environment with its own itinerant, from a git URL. It borrows this one's dependencies."""
+    folder = tmp_path_factory.mktemp("install")
+    source, environment, work = folder / "source", folder / "environment", folder / "work"
+    for name in FOLDERS:
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    git = ("git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org")
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):
+        run(*git, *arguments)
+    run("uv", "venv", "--python", sys.executable, environment)
+    run("uv", "pip", "install", "--python", environment, "--no-deps", f"git+{source.as_uri()}", cwd=folder)
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (environment / "share").symlink_to(Path(sys.prefix) / "share")
+    work.mkdir()
+    for name in ("model.py", "agents.py"):
+        (work / name).write_text("raise RuntimeError('not part of itinerant')")
+    return environment / "bin/itinerant", packages, work
+
+
+def test_every_source_file_is_installed_under_one_name(installed):
+    _, packages, _ = installed
+    files = [
+        path for name in FOLDERS for path in (ROOT / name).rglob("*.*") if "__pycache__" not in path.parts
+    ]
+    assert [path for path in files if not (packages / "itinerant" / path.relative_to(ROOT)).exists()] == []
+    assert not any((packages / name).exists() for name in FOLDERS)
+
+
+def test_run(installed):
+    program, _, work = installed
+    model = WorkshopModel(rng=1)
+    model.run_for(400)
+    summary = json.loads(run(program, "run", "workshop", "--seed", 1, "--json", cwd=work))
+    assert summary["preference_rise"] == model.summary()["preference_rise"]
+
+
+def test_app(installed):
+    program, _, work = installed
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    server = subprocess.Popen(
+        [program, "app", "--port", str(port), "--no-open"], cwd=work, start_new_session=True
+    )
+    opener, page = urllib.request.build_opener(urllib.request.ProxyHandler({})), b""
+    try:
+        for _ in range(240):
+            try:
+                page = opener.open(f"http://localhost:{port}", timeout=60).read()
+                break
+            except OSError:
+                assert server.poll() is None
+                time.sleep(0.5)
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+    assert b"solara" in page
+
+
+def test_a_bare_import_from_the_checkout_is_refused():
+    done = subprocess.run([sys.executable, "-c", "import agents"], cwd=ROOT, capture_output=True, text=True)
+    assert "Import this package as `itinerant.agents`" in done.stderr
