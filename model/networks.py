@@ -47,8 +47,7 @@ class Network:
                 f"A network must have from 1 to {MAX_AGENTS:,} nodes, and this has {len(graph):,}."
             )
         simple = tidy(graph)
-        note = graph.graph.get("note") or simple.graph.get("note", "")
-        network = cls(list(simple), _pairs_of(simple), str(note))
+        network = cls(list(simple), _pairs_of(simple), simple.graph["note"])
         network._source = simple
         return network
 
