@@ -5,6 +5,7 @@ are, and any step is replayed from the last one before it.
 """
 
 import copy
+import gc
 from collections.abc import Hashable
 
 import numpy as np
@@ -16,6 +17,8 @@ from itinerant.model.settings import MAX_STEPS, whole_number
 FIRST_SPACING = 64  # steps between checkpoints; it doubles whenever they exceed either limit below
 MAX_CHECKPOINTS = 32
 MAX_BYTES = 64_000_000
+COLLECT_EVERY = 100_000_000  # bytes copied
+_uncollected = 0
 
 
 class Timeline:
@@ -79,6 +82,7 @@ class Timeline:
         if self.steps == self.first_step:
             raise ValueError("No step has been taken yet, so there is no choice to explain.")
         step = whole_number("step", self.steps if step is None else step, self.first_step + 1, self.steps)
+        _count_copy(self.model)
         return self.peek(step - 1).explain(node)
 
     def _checked(self, step: int) -> int:
@@ -114,9 +118,8 @@ class Timeline:
     def _verified(self, replay: Model) -> Model:
         step = replay.steps
         for name in replay.description.columns:
-            if not np.array_equal(
-                *(m.history.world(name)[step] for m in (replay, self.model)), equal_nan=True
-            ):
+            again, first = replay.history.world(name)[step], self.model.history.world(name)[step]
+            if not np.array_equal(again, first, equal_nan=True):
                 raise ValueError(
                     f"Step {step} cannot be replayed: {name} comes out differently. Change a model only with "
                     "set() and intervene(), and draw an agent's random numbers from self.noise."
@@ -125,14 +128,25 @@ class Timeline:
 
 
 def _without_history(model: Model) -> Model:
+    _count_copy(model)
     return copy.deepcopy(model, {id(model.history): object()})
 
 
 def _with_history(checkpoint: Model, source: Model) -> Model:
+    _count_copy(checkpoint)
     history = source.history.until(checkpoint.steps)
     model = copy.deepcopy(checkpoint, {id(checkpoint.history): history})
     history.memory = model.memory
     return model
+
+
+def _count_copy(model: Model) -> None:
+    """Discarded copies sit in reference cycles, and Python's collector does not see how large they are."""
+    global _uncollected
+    _uncollected += _size(model)
+    if _uncollected > COLLECT_EVERY:
+        _uncollected = 0
+        gc.collect()
 
 
 def _size(model: Model) -> int:

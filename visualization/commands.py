@@ -48,7 +48,7 @@ class Commands:
             self.session.open_model(self.session.own_class.description.name)
 
     def _picture(self, request: dict[str, Any]) -> dict[str, Any]:
-        session, picture = self.session, {}
+        session, picture = self.session, dict[str, Any]()
         held = request.get("rows", [])
         if request.get("model") != session.name:
             picture["catalogue"] = frames.catalogue(session.target.model)

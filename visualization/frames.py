@@ -7,6 +7,7 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from itinerant.model import MODELS, Model
 from itinerant.model.networks import Network
@@ -57,14 +58,19 @@ def _branch(model: Model) -> dict[str, Any]:
     defaults = {name: each.default for name, each in about.parameters.declared().items()}
     if isinstance(start.get("network"), Network):
         start["network"] = None
+    # Where the links are a step's visits, the ties that they follow are drawn faintly behind them.
+    has_hidden_ties = (
+        about.look.arrows and not network.is_complete and network.n_ties <= limits.MAX_DRAWN_LINKS
+    )
     return {
         "names": [str(node) for node in network.nodes],
         "places": places(network),
         "complete": network.is_complete,
+        "ties": network.pairs.astype(np.uint16) if has_hidden_ties else [],
         "note": network.note,
         "start": start,
         "preset": next(
-            (title for title, values in about.presets.items() if defaults | values == start), None
+            (title for title, values in about.presets.items() if {**defaults, **values} == start), None
         ),
         "marks": [
             {"step": each.step, "label": each.label(), "values": getattr(each, "values", {})}
@@ -78,17 +84,16 @@ def places(network: Network) -> np.ndarray:
     """Where to draw each agent, within the unit circle."""
     size, order = network.size, np.arange(network.size)
     if size <= RING_UP_TO or (network.is_complete and size <= 60):
-        radius, angle = np.full(size, float(size > 1)), 2 * np.pi * order / size - np.pi / 2
-    elif network.is_complete:
-        radius, angle = np.sqrt((order + 0.5) / size), order * np.pi * (3 - np.sqrt(5))
+        seats = np.exp(2j * np.pi * (order / size - 0.25)) * (size > 1)
     else:
+        seats = np.sqrt((order + 0.5) / size) * np.exp(1j * order * np.pi * (3 - np.sqrt(5)))  # a sunflower's
+    if size > RING_UP_TO and not network.is_complete:
         graph = nx.empty_graph(size)
         graph.add_edges_from(network.pairs.tolist())
-        x, y = np.array(list(nx.spring_layout(graph, seed=0, method="force", iterations=40).values())).T
-        x, y = x - np.median(x), y - np.median(y)
-        # By rank, or a few loners flung far out would squeeze everyone else into a dot.
-        radius, angle = np.sqrt((np.hypot(x, y).argsort().argsort() + 0.5) / size), np.arctan2(y, x)
-    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]).astype(np.float32)
+        wishes = np.array(list(nx.spring_layout(graph, seed=0, method="force").values())) @ [1, 1j]
+        # Springs bring neighbours together, and seats keep every agent in sight and clickable.
+        seats = seats[linear_sum_assignment(abs(wishes[:, None] - seats) ** 2)[1]]
+    return np.column_stack([seats.real, seats.imag]).astype(np.float32)
 
 
 def frame(branch: Timeline, step: int, rows_held: int, asked: int | None) -> dict[str, Any]:

@@ -82,14 +82,15 @@ class ChartView {
       line(pen, LEFT, y(value), width - RIGHT, y(value), "#dde2e7");
       write(pen, number(value, digits), LEFT - 6, y(value), { align: "right", size: 11 });
     }
-    let at = LEFT + write(pen, title, LEFT, top + 11, { colour: INK, bold: true, size: small }) + 12;
+    const indent = width > 400 ? LEFT : 0;
+    let at = indent + write(pen, title, indent, top + 11, { colour: INK, bold: true, size: small }) + 10;
     const last = Math.min(branch.rows - 1, this.first + this.span);
     names.forEach((name, index) => {
       const [colour, thickness] = this.penFor(name, index), series = branch.series[name];
       line(pen, at, top + 11, at + 12, top + 11, colour, thickness + 0.5);
       at += 16 + write(pen, columns[name], at + 16, top + 11, { size: small - 1 }) + 4;
-      write(pen, number(series[page.step]), at, top + 11, { colour: INK, size: small - 1 });
-      at += 38;
+      if (width > 400) write(pen, number(series[page.step]), at, top + 11, { colour: INK, size: small - 1 });
+      at += width > 400 ? 38 : 4;
       // What lies ahead of the step on show is faint.
       for (const [from, to, alpha] of [[page.step, last, 0.22], [this.first, page.step, 1]]) {
         Object.assign(pen, { strokeStyle: colour, lineWidth: thickness, lineJoin: "bevel", globalAlpha: alpha });

@@ -23,7 +23,7 @@ function paletteOf(look) {
   const three = look.legend.length > 2;
   const colours = look.graded ? [BLUE, ORANGE] : three ? [GREY, BLUE, ORANGE] : [GREY, ORANGE];
   const shapes = look.graded ? ["circle", "circle"] : three ? ["circle", "square", "star"] : ["circle", "star"];
-  const [low, middle, high] = [BLUE, "#f1f1f1", ORANGE].map(rgb);
+  const [low, middle, high] = [BLUE, "#d3d6da", ORANGE].map(rgb);
   const bytes = Array.from({ length: 256 }, (_, byte) => {
     if (!look.graded) return rgb(byte ? (colours[byte] ?? PURPLE) : "#e9ecef");
     const share = Math.min(1, Math.abs(byte - 127.5) / 110);

@@ -10,15 +10,15 @@ function figure(label, height, draw) {
 
 function histogram(label, counts, [left, right], colour) {
   return figure(label, 86, (pen, width, height) => {
-    const most = Math.max(1, ...counts), bar = (width - 30) / counts.length, floor = height - 18;
+    const most = Math.max(1, ...counts), bar = (width - 40) / counts.length, floor = height - 18;
     counts.forEach((count, at) => {
       pen.fillStyle = colour(at);
-      pen.fillRect(30 + at * bar, floor, bar - 1.5, (-(floor - 6) * count) / most);
+      pen.fillRect(40 + at * bar, floor, bar - 1.5, (-(floor - 6) * count) / most);
     });
-    line(pen, 30, floor, width, floor, GREY);
-    write(pen, `${most}`, 24, 8, { align: "right" });
-    write(pen, "0", 24, floor - 3, { align: "right" });
-    write(pen, left, 30, height - 7);
+    line(pen, 40, floor, width, floor, GREY);
+    write(pen, `${most}`, 35, 8, { align: "right" });
+    write(pen, "0", 35, floor - 3, { align: "right" });
+    write(pen, left, 40, height - 7);
     write(pen, right, width, height - 7, { align: "right" });
   });
 }
@@ -69,7 +69,7 @@ function camps({ camps: { histogram: counts, links } }, { catalogue: { look }, p
 class AnalysePanel {
   constructor(page) {
     Object.assign(this, { page, body: h("div.findings"), verdict: h("div.verdict"), due: 0, branch: new BranchChoice(page, () => this.show()) });
-    this.sound = h("div", { hidden: true }, h("h3", {}, "Is it chaos?"),
+    this.sound = h("div.sound", { hidden: true }, h("h3", {}, "Is it chaos?"),
       h("p.hint", {}, "A slower test, which can tell chaos from noise, but only in a long run."), button("Apply the sound test", () => this.classify()), this.verdict);
     this.element = h("div", {}, this.branch.element, this.body, this.sound);
   }

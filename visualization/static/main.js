@@ -4,7 +4,7 @@ const PANELS = {
   Lessons: LessonsPanel, Settings: SettingsPanel, Why: WhyPanel, Intervene: IntervenePanel,
   Analyse: AnalysePanel, Compare: ComparePanel, Save: SavePanel,
 };
-const WORKING = "Working… The first use of a model compiles its equations, which takes a few seconds.";
+const WORKING = "Working… The first use of a model compiles its equations, so it takes a while.";
 
 class Page {
   constructor(model, host) {
@@ -56,17 +56,17 @@ class Page {
 
   /** Asks for a change, and says so if that restarts or forks the run. */
   async change(command, details, options) {
-    const before = { head: this.head, step: this.step, forked: this.branches.length > 1 };
+    const before = { head: this.head, forked: this.branches.length > 1 };
     const reply = await this.line.ask(command, details, options);
     if (reply.error) return reply;
-    const restarted = before.head > 0 && (this.target.rows === 1 || command === "scenario") && command !== "fork";
+    const restarted = before.head > 0 && (this.target.rows === 1 || command === "scenario") && command !== "fork" && command !== "intervene";
     const forked = !before.forked && this.branches.length > 1 && command !== "try";
-    const lost = (restarted && !(before.forked && this.branches.length > 1)) || command === "keep";
     let text = typeof reply.result === "string" ? reply.result : "";
     if (forked) text = command === "fork" ? "Forked. Change one thing, which goes to the fork, and press Play." : "That changed the past, so the run has forked. Press Play.";
     else if (command === "keep") text = "The other run was closed.";
-    else if (restarted && command !== "try") text ||= lost ? "A new run starts from step 0." : "The fork starts again from step 0.";
-    this.say(text, false, lost && text);
+    else if (restarted && command === "try") text = "The lesson's run has replaced yours.";
+    else if (restarted) text ||= this.branches.length > 1 ? "The fork starts again from step 0." : "A new run starts from step 0.";
+    this.say(text, false, text && (restarted || command === "keep"));
     return reply;
   }
 

@@ -100,12 +100,13 @@ class NetworkView {
   }
 
   draw() {
-    const [pen, width, height] = surface(this.canvas), { frame, names } = this.branch;
+    const [pen, width, height] = surface(this.canvas), { frame, names, ties } = this.branch;
     const { palette, selected, catalogue: { look } } = this.page;
     const most = Math.min(27, Math.min(width, height) / 12.5);
-    const radius = (this.radius = clamp(Math.sqrt((width * height) / names.length) * 0.165, 3, most));
+    const radius = (this.radius = clamp(Math.sqrt((width * height) / names.length) * (this.inCamps ? 0.165 : 0.135), 3, most));
     const moving = this.place(width, height);
     if (this.inCamps) this.drawCamps(pen, width, height);
+    for (let at = 0; at < ties.length; at += 2) line(pen, ...this.points[ties[at]], ...this.points[ties[at + 1]], "#e6eaee");
     this.drawLinks(pen);
     this.points.forEach(([x, y], at) => {
       const value = frame.colours[at];
@@ -152,14 +153,14 @@ class NetworkView {
   drawLinks(pen) {
     const { pairs, weights } = this.branch.frame, { arrows } = this.page.catalogue.look;
     // Lines one pixel wide are much the quickest, so a crowd's links show their weight only by shade.
-    const thick = arrows || weights.length > 300 ? 1 : clamp(this.radius / 3, 1, 9), grades = Array.from({ length: 12 }, () => []);
+    const thick = weights.length > 300 ? 1 : arrows ? 1.3 : clamp(this.radius / 2.5, 1, 9), grades = Array.from({ length: 12 }, () => []);
     weights.forEach((weight, link) => {
       const own = pairs[2 * link] === this.page.selected || pairs[2 * link + 1] === this.page.selected;
       grades[own && arrows ? 11 : Math.round(clamp(weight, 0, 1) * 10)].push(link);
     });
     grades.forEach((links, grade) => {
-      const weight = grade / 10, faint = weights.length > 200 ? 0.55 : 1;
-      pen.strokeStyle = grade > 10 ? VERMILION : `rgba(72, 86, 101, ${faint * (arrows ? 0.45 : 0.1 + 0.55 * weight ** 2)})`;
+      const weight = grade / 10, faint = weights.length > 200 ? 0.45 : 1;
+      pen.strokeStyle = grade > 10 ? VERMILION : `rgba(72, 86, 101, ${faint * (arrows ? 0.6 : 0.2 + 0.6 * weight ** 2)})`;
       pen.lineWidth = grade > 10 ? 2.5 : Math.max(1, thick * weight ** 2.5);
       for (const link of links) {
         const [x1, y1] = this.points[pairs[2 * link]], [x2, y2] = this.points[pairs[2 * link + 1]];

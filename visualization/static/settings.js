@@ -78,9 +78,9 @@ class SettingsPanel {
     const menu = select(name, this.page.catalogue.networks.map((each) => [each, NETWORK_NAMES[each] ?? titled(each)]), set);
     const given = menu.appendChild(h("option", { value: "", disabled: true })), note = h("p.hint.note");
     return [menu, [upload(this.page, "Upload a network", "network"), note], (value, _, branch) => {
-      given.hidden = value !== null;
       given.textContent = branch.note.split(/[:(]/)[0].trim() || "A given network";
-      menu.value = value ?? "";
+      menu.value = value ?? this.page.catalogue.networks.find((each) => branch.note.startsWith(`${each}:`)) ?? "";
+      given.hidden = menu.value !== "";
       note.textContent = branch.note;
     }];
   }

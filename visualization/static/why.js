@@ -56,7 +56,7 @@ class WhyPanel {
     fill(this.body,
       h("p.lead", {}, `At step ${why.step}, agent ${branch.names[page.selected]} chose `, h("b", {}, chosen?.label ?? "none of its options"), "."),
       optionsTable(why),
-      h("p.hint", {}, "The terms add up to the expected free energy, G. The lower it is, the likelier the option."),
+      h("p.hint", {}, "The terms add up to the expected free energy, G. The lower it is, the likelier the option.", why.choices[0].habit !== null && " Habit counts too."),
       h("h3", {}, "What it knew when it chose"), beliefsTable(why));
     if (scrolled) this.body.querySelector(".scroll")?.scrollTo(0, scrolled);
   }
