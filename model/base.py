@@ -13,6 +13,7 @@ import numpy as np
 from itinerant.agents.base import Agent
 from itinerant.agents.declarations import Parameters, unknown_name
 from itinerant.model import settings
+from itinerant.model.attributes import parameter_attribute, world_attribute
 from itinerant.model.description import Description, Explanation
 from itinerant.model.engine.collector import Collector, Reporters
 from itinerant.model.engine.history import History
@@ -185,7 +186,9 @@ class Model(LazyModel):
         super().__init_subclass__(**kwargs)
         if "description" in vars(cls):
             for name in cls.description.parameters.model_fields.keys() - {"network"}:
-                setattr(cls, name, settings.ParameterAttribute(name))
+                setattr(cls, name, parameter_attribute(name))
+            for name in cls.description.columns:
+                setattr(cls, name, world_attribute(name))
 
     def set(self, **values: Any) -> None:
         """Change parameters for all agents from the next step on."""

@@ -84,17 +84,3 @@ def spread_around(mean: float, variation: float, declaration: Declaration, draws
     values = mean + deviation * ndtri(below + draws * (above - below))
     values = np.clip(values, low, high if declaration.high_included else np.nextafter(high, low))
     return np.round(values) if declaration.kind is int else values
-
-
-class ParameterAttribute:
-    """`model.NAME` reads a parameter. Assigning to it would otherwise be accepted, and have no effect."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __get__(self, model: Any, cls: type) -> Any:
-        return self if model is None else getattr(model.parameters, self.name)
-
-    def __set__(self, model: Any, value: Any) -> None:
-        if "_parameters" not in vars(model) or value != getattr(model.parameters, self.name):
-            raise ValueError(f"Give {self.name} to the constructor, or call model.set({self.name}=...).")

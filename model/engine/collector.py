@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import mesa
@@ -57,13 +58,14 @@ class Collector(mesa.DataCollector):
         self._summary, self._cached = (self.model.history.rows - 1, self.model.summary()), None
 
     @property
-    def model_reporters(self) -> dict[str, Any]:
-        return {name: name for name in self.model_vars}
+    def model_reporters(self) -> Mapping[str, Any]:
+        """Read-only, like `agent_reporters`: a model is given its reporters when it is built."""
+        return MappingProxyType({name: name for name in self.model_vars})
 
     @property
-    def agent_reporters(self) -> dict[str, Any]:
+    def agent_reporters(self) -> Mapping[str, Any]:
         built_in = self.model.history.agent_columns
-        return {name: name for name in ("node", *built_in, *self._agent_extras)} if built_in else {}
+        return MappingProxyType({name: name for name in ("node", *built_in, *self._agent_extras) if built_in})
 
     @property
     def model_vars(self) -> dict[str, list[Any]]:

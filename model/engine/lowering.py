@@ -138,9 +138,9 @@ def for_each(layout: Layout, cls: type, function: FunctionType) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             header, start, stop = _parts(builder, args[0])
             _vouch_for_headers(context, builder)
-            # Two vectors at a time hide each other's latency, but would be wasted on a few rows.
-            middle = builder.sub(stop, builder.urem(builder.sub(stop, start), WHOLE(16)))
-            parts = [(start, stop, 1)] if cls is layout.world else [(start, middle, 2), (middle, stop, 1)]
+            # Four vectors at a time hide each other's latency, but would be wasted on a few rows.
+            middle = builder.sub(stop, builder.urem(builder.sub(stop, start), WHOLE(32)))
+            parts = [(start, stop, 1)] if cls is layout.world else [(start, middle, 4), (middle, stop, 1)]
             for part in parts:
                 with independent_loop(builder, *part) as index:
                     context.get_function(callee, call)(builder, [make(builder, header, index, index)])

@@ -115,7 +115,7 @@ def test_a_model_subclass_and_a_stock_collector():
         def __init__(self, **settings):
             super().__init__(**settings)
             self.datacollector = mesa.DataCollector(
-                {name: lambda m, name=name: getattr(m.world, name) for name in self.description.columns},
+                {name: name for name in self.description.columns},
                 {"node": "pos", **{name: name for name in self.description.agent_columns}},
             )
             self.datacollector.collect(self)
