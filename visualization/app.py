@@ -37,6 +37,7 @@ def Page() -> None:
     keepsake = solara.use_state(dict[str, object]())[0]
     view = solara.use_memo(lambda: None if slip else LiveView.filling_window(keepsake), [])
     solara.use_effect(lambda: view.close if view else None, [])
+    solara.Style("html { overflow: hidden !important; }")
     if view:
         solara.Column(children=[view])
     else:

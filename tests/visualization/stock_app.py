@@ -14,6 +14,7 @@ from itinerant.model import MODELS
 def page_for(cls):
     look = cls.description.look
     settings = {"n_agents": int(os.environ["N_AGENTS"])} if "N_AGENTS" in os.environ else {}
+    charts = list(look.charts.values())[: int(os.environ.get("N_CHARTS", 1))]
 
     def portray(agent):
         return AgentPortrayalStyle(color="tab:orange" if getattr(agent, look.colour) > 0.5 else "tab:blue")
@@ -24,8 +25,8 @@ def page_for(cls):
         renderer = solara.use_memo(
             lambda: SpaceRenderer(model, "matplotlib").setup_agents(portray).render(), []
         )
-        plot = make_plot_component(list(next(iter(look.charts.values()))))
-        SolaraViz(model, renderer, [plot], model_params={"rng": 1, **settings}, play_interval=1)
+        plots = [make_plot_component(list(columns)) for columns in charts]
+        SolaraViz(model, renderer, plots, model_params={"rng": 1, **settings}, play_interval=1)
 
     return Page
 

@@ -1,10 +1,9 @@
 """The page in a real browser, served as the README says, with no internet."""
 
-import io
+import csv
 import json
 import time
 
-import pandas as pd
 import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
@@ -54,8 +53,9 @@ def script(name, steps, **arguments):
 
 
 def assert_shows(tab, model):
-    saved = pd.read_csv(io.BytesIO(tab.download("Time series (CSV)")), float_precision="round_trip")
-    assert saved.drop(columns="Step").to_dict("list") == model.datacollector.model_vars
+    rows = list(csv.DictReader(tab.download("Time series (CSV)").decode().splitlines()))
+    saved = {name: [float(row[name]) for row in rows] for name in rows[0] if name != "Step"}
+    assert saved == model.datacollector.model_vars
 
 
 def figure(text):

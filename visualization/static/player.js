@@ -76,8 +76,9 @@ class Player {
     if (!this.sought) this.slider.value = page.step;
     this.slider.style.setProperty("--shown", `${(100 * this.slider.value) / end}%`);
     this.slider.style.setProperty("--taken", `${(100 * page.head) / end}%`);
-    fill(this.marks, page.target.marks.filter(({ step }) => step <= end).map(({ step, label }) =>
-      h("span", { style: `left: ${(100 * step) / end}%`, title: `Step ${step}: ${label}` }, "▼")));
+    const ticks = page.target.marks.filter(({ step }) => step <= end).map(({ step, label }) =>
+      h("span", { style: `left: ${(100 * step) / end}%`, title: `Step ${step}: ${label}` }, "▼"));
+    if (ticks.length || this.marks.firstChild) fill(this.marks, ticks);
     this.forkButton.disabled = page.branches.length > 1;
     if (force || this.shownSeed !== page.setup.seed) this.seed.value = this.shownSeed = page.setup.seed;
   }
