@@ -10,6 +10,7 @@ from itinerant.agents.culture.expression import confidence
 from itinerant.model.base import Model
 from itinerant.model.culture_world import LAYOUT, NO_ROOM, Neighbour, Resident
 from itinerant.model.description import Belief, Choice, Explanation, itemised
+from itinerant.model.engine.native import native
 
 AGENT_COLUMNS = {
     "belief": "Belief in the new idea",
@@ -19,6 +20,7 @@ AGENT_COLUMNS = {
     "has_strong_bias": "Whether its confirmation bias is strong",
     "is_rogue": "Whether it is a rogue",
 }
+FIRST_ROOM = 16, 100_000  # acquaintances: for each agent, or in all if that is more
 EQUATIONS = {"risk": "12", "novelty": "12", "free energy": "12", "habit": "11", "probability": "11"}
 
 
@@ -32,7 +34,7 @@ class ConversationModel(Model):
         self.list_neighbours(Neighbour)
         listed = self.column("neighbours_stop") - self.column("neighbours_start")
         self.column("degree")[:] = network.size - 1 if network.is_complete else listed
-        start = self._lay_out_options(max(8, 100_000 // network.size))
+        start = self._lay_out_options(max(FIRST_ROOM[0], FIRST_ROOM[1] // network.size))
         self.column("options_stop")[:] = start + 2
         memory.column(Option, "partner")[start] = -1
 
@@ -57,18 +59,15 @@ class ConversationModel(Model):
         raise ValueError(f"{who} chose to visit {agent.host.pos!r}, who is not its neighbour.")
 
     def _make_room(self) -> None:
-        """Move the options to a table in which each agent has twice the room that it needs today."""
+        """Move the options to a larger table. All get ample room, so that this is rarely needed."""
         old, old_start = self.memory.tables[Option], self.column("options_start").copy()
         counts = self.column("options_stop") - old_start
-        start = self._lay_out_options(2 * (counts + self.column("n_conversations")))
-        offsets = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-        sources, targets = np.repeat(old_start, counts) + offsets, np.repeat(start, counts) + offsets
+        needed = counts + self.column("n_conversations")
+        start = self._lay_out_options(needed + np.maximum(needed // 2, 8 + int(needed.mean())))
         for before, after in zip(old, self.memory.tables[Option], strict=True):
-            after[targets] = before[sources]
-        moved = np.zeros(old.shape[1], dtype=np.int64)
-        moved[sources] = targets
-        mirror = self.memory.column(Option, "mirror")
-        mirror[targets] = moved[mirror[targets]]
+            _move_runs(before, old_start, after, start, counts)
+        partners, mirrors = (self.memory.column(Option, name) for name in ("partner", "mirror"))
+        mirrors += (start - old_start)[partners]  # an option's mirror has moved with its partner's options
         self.column("options_stop")[:] = start + counts
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
@@ -112,3 +111,12 @@ class ConversationModel(Model):
                 Choice(label, terms, option.free_energy, option.probability, option is chosen, option.habit)
             )
         return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS)
+
+
+@native
+def _move_runs(
+    source: np.ndarray, old: np.ndarray, target: np.ndarray, new: np.ndarray, counts: np.ndarray
+) -> None:
+    for run in range(len(counts)):
+        for place in range(counts[run]):
+            target[new[run] + place] = source[old[run] + place]

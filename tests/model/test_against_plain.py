@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from itinerant.agents.culture.agent import Option
 from itinerant.model import CultureModel, DyadModel, WorkshopModel
 from tests.plain.culture import PlainCulture
 from tests.plain.luck import SharedLuck
@@ -108,3 +109,14 @@ def test_the_pooled_choice_equals_the_dense_softmax():
         for other, weight in zip(theirs.options, theirs.weights, strict=True):
             option = model.world.option_for(model.agent_at(other.pos), ours)
             assert option.probability / option.people == pytest.approx(weight / sum(theirs.weights), rel=1e-8)
+
+
+def test_making_room_for_acquaintances_changes_nothing(monkeypatch):
+    roomy = CultureModel(rng=5)
+    monkeypatch.setattr("itinerant.model.conversation.FIRST_ROOM", (1, 1))
+    cramped = CultureModel(rng=5)
+    before = cramped.memory.count(Option)
+    roomy.run_for(100)
+    cramped.run_for(100)
+    assert before < cramped.memory.count(Option)
+    assert np.array_equal(roomy.history.agents("belief"), cramped.history.agents("belief"))
