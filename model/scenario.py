@@ -58,7 +58,7 @@ class Scenario:
             raise ValueError(f"This is not a scenario file: it is not valid JSON ({error}).") from None
         if not isinstance(data, dict) or "format_version" not in data:
             raise ValueError("This is not a scenario file: it has no format_version.")
-        if data["format_version"] != FORMAT_VERSION:
+        if whole_number("The scenario's format_version", data["format_version"], 1, 1000) > FORMAT_VERSION:
             raise ValueError(
                 f"This scenario has format version {data['format_version']!r}, and this release of itinerant "
                 f"reads version {FORMAT_VERSION}. A newer release may open it."
