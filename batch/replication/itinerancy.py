@@ -74,7 +74,6 @@ SINGLE_RUN = Experiment(
             "Bursts and quiet alternate in the long term",
             "Figure 3",
             Bound("Share of runs that keep alternating", mean("long", "keeps_alternating"), above=0.5),
-            fitted=True,
         ),
         Statement(
             "The agents use all three actions",

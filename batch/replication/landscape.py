@@ -173,7 +173,7 @@ def rate_range(symbol: str, low: float, high: float, ends: tuple[str, str], size
             size,
             pick(rates),
             robust,
-            True,
+            fitted=symbol == "K",
         )
         for word, end, pick in zip(("Lowest", "Highest"), ends, (lowest, highest), strict=True)
     ]
