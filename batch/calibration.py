@@ -109,6 +109,11 @@ def calibrate(
         found = _outcomes(
             plan, [_decode(plan, each) for each in points], generation * plan.most_seeds, workers
         )
+        for index, target in enumerate(plan.target):
+            if generation == 0 and all(outcomes[index].empty for outcomes in found):
+                raise ValueError(
+                    f"Target {index + 1} ({target.label}) has no value in any run. Are they too short?"
+                )
         losses = [_loss(plan, outcomes) for outcomes in found]
         search.tell(points, losses)
         if on_generation:

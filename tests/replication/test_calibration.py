@@ -106,6 +106,13 @@ def test_a_mistake_gets_one_clear_message(tmp_path, old, new, message):
     assert message in result.stderr
 
 
+def test_a_target_that_no_run_can_give_stops_the_search(tmp_path):
+    text = FIELD.replace("steps = 200", "steps = 10").replace("mean_expression", "passes_paper_test")
+    result = command(tmp_path, text)
+    assert result.exit_code == 2
+    assert "no value in any run" in result.stderr
+
+
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_no_example_fits_a_value_that_a_paper_gives(path):
     targets = read_targets(path)
