@@ -242,7 +242,7 @@ class Plan:
                 network = network if isinstance(network, Network) else Network(range(size), None)
                 if isinstance(classes, dict):
                     _number_nodes(classes, network)
-                read_agent_classes(classes, self.model.layout.agent, network)
+                read_agent_classes(classes, self.model.layout, network)
         except ValueError as error:
             labels = self.labels(np.array([cell]))
             where = ", ".join(f"{name} = {column[0].as_py()}" for name, column in labels.items())
