@@ -18,13 +18,14 @@ from tests.visualization.serving import SOLARA_RUN, Tab, chromium, serve
 SIZES = (50, 500)
 TABS = 20
 CHARTS = len(MODELS["workshop"].description.look.charts)  # SolaraViz draws those that the page draws
-STARTS = (600, 9_700)  # of the two samples; the charts are full from the first on
+STARTS = (600, 9_400)  # of the two samples; the charts are full from the first on
 FAST = "7"  # the speed slider's place for 150 steps a second, so that every frame shows a new step
 
 SKIP_TO = "(bar, step) => { bar.max = step; bar.value = step; bar.dispatchEvent(new Event('input')); }"
 
 # Frames a second: how often the first match of a selector changes, from its first change on.
-COUNT_FRAMES = """([selector, seconds]) => new Promise((resolve) => {
+COUNT_FRAMES = """([selector, seconds]) => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error("The picture stopped changing.")), 60000);
   const find = () => document.querySelector(selector), read = () => find()?.src ?? find()?.textContent;
   let last = read(), start = null, frames = 0;
   requestAnimationFrame(function look(now) {
@@ -133,9 +134,7 @@ def main() -> None:
             same, least = stock_rate(browser, size, CHARTS), stock_rate(browser, size, 1)
             detail = f"{early:.0f} against {same:.1f}"
             show(f"{size} agents: frames a second against SolaraViz", detail, early / same, 10)
-            print(
-                f"  with one chart, not {CHARTS}, SolaraViz draws {least:.1f}, which gives {early / least:.1f}x"
-            )
+            print(f"  with 1 chart of {CHARTS}, SolaraViz draws {least:.1f}: {early / least:.1f}x")
             show(f"{size} agents: frames a second near step 10,000", f"{late:.0f}", late / early, 0.8)
         slowest, megabytes = classroom(browser, served)
         show(f"{TABS} tabs playing: steps a second", "slowest tab, drawn here too", slowest, 2, unit="")
