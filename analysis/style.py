@@ -1,4 +1,4 @@
-"""The look that every figure shares. The colours are Okabe and Ito's, which colour-blind viewers tell apart."""
+"""The look of every figure. The colours are Okabe and Ito's, which colour-blind viewers tell apart."""
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure

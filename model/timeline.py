@@ -5,7 +5,6 @@ are, and any step is replayed from the last one before it.
 """
 
 import copy
-import gc
 from collections.abc import Hashable
 
 import numpy as np
@@ -18,7 +17,6 @@ FIRST_SPACING = 64  # steps between checkpoints; it doubles whenever they exceed
 MAX_CHECKPOINTS = 32
 MAX_BYTES = 64_000_000
 COLLECT_EVERY = 100_000_000  # bytes copied
-_uncollected = 0
 
 
 class Timeline:
@@ -82,7 +80,6 @@ class Timeline:
         if self.steps == self.first_step:
             raise ValueError("No step has been taken yet, so there is no choice to explain.")
         step = whole_number("step", self.steps if step is None else step, self.first_step + 1, self.steps)
-        _count_copy(self.model)
         return self.peek(step - 1).explain(node)
 
     def _checked(self, step: int) -> int:
@@ -94,7 +91,9 @@ class Timeline:
     def _keep_checkpoint(self) -> None:
         kept = self._checkpoints
         kept[self.steps] = _without_history(self.model)
-        while len(kept) > 2 and (len(kept) > MAX_CHECKPOINTS or sum(map(_size, kept.values())) > MAX_BYTES):
+        while len(kept) > 2 and (
+            len(kept) > MAX_CHECKPOINTS or sum(each.memory.size for each in kept.values()) > MAX_BYTES
+        ):
             self._spacing *= 2
             kept = {
                 step: each for step, each in kept.items() if (step - self.first_step) % self._spacing == 0
@@ -128,26 +127,11 @@ class Timeline:
 
 
 def _without_history(model: Model) -> Model:
-    _count_copy(model)
     return copy.deepcopy(model, {id(model.history): object()})
 
 
 def _with_history(checkpoint: Model, source: Model) -> Model:
-    _count_copy(checkpoint)
     history = source.history.until(checkpoint.steps)
     model = copy.deepcopy(checkpoint, {id(checkpoint.history): history})
     history.memory = model.memory
     return model
-
-
-def _count_copy(model: Model) -> None:
-    """Discarded copies sit in reference cycles, and Python's collector does not see how large they are."""
-    global _uncollected
-    _uncollected += _size(model)
-    if _uncollected > COLLECT_EVERY:
-        _uncollected = 0
-        gc.collect()
-
-
-def _size(model: Model) -> int:
-    return sum(table.nbytes for table in model.memory.tables.values())

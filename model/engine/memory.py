@@ -15,18 +15,22 @@ COLLECT_EVERY = 200e6  # bytes
 _uncollected = 0
 
 
-def allocate(*shape: int) -> np.ndarray:
-    """Zeroed 8-byte cells. Finished models sit in reference cycles, which array memory alone never frees."""
+def count_bytes(size: int) -> None:
+    """Finished models and copies sit in reference cycles, and Python's collector cannot see their size."""
     global _uncollected
-    size = 8 * math.prod(shape)
     _uncollected += size
     if _uncollected > COLLECT_EVERY:
         _uncollected = 0
         gc.collect()
-        if size > (free := free_memory()):
-            raise ValueError(
-                f"This model needs a further {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB can be had."
-            )
+
+
+def allocate(*shape: int) -> np.ndarray:
+    """Zeroed 8-byte cells."""
+    count_bytes(size := 8 * math.prod(shape))
+    if size > COLLECT_EVERY and size > (free := free_memory()):
+        raise ValueError(
+            f"This model needs a further {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB can be had."
+        )
     return np.zeros(shape, dtype=np.int64)
 
 
@@ -114,6 +118,12 @@ class Memory:
         if self.own_parameters is not None:
             self.own_parameters = self.own_parameters.copy()
         self._open()
+        count_bytes(self.size)
+
+    @property
+    def size(self) -> int:
+        """The bytes that the tables take."""
+        return sum(cells.nbytes for cells in self.tables.values())
 
     def attach(self, table: type, cls: Any, index: int) -> Any:
         """Make an uninitialised `cls` that stands for one row of `table`."""
