@@ -1,7 +1,6 @@
 """What every model has in common: how it is built, stepped, changed and asked."""
 
 import copy
-import os
 import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -74,9 +73,8 @@ class Model(LazyModel):
             summary_at = settings.whole_number("summary_at", summary_at, 0, settings.MAX_STEPS)
         if record_agents not in (True, False):
             raise ValueError(f"record_agents must be true or false, not {record_agents!r}.")
-        threads = (
-            os.cpu_count() or 1 if threads is None else settings.whole_number("threads", threads, 1, 1024)
-        )
+        if threads is not None:
+            threads = settings.whole_number("threads", threads, 1, 1024)
         self.summary_at, self.record_agents = summary_at, bool(record_agents)
         super().__init__(rng=self.seed)
 

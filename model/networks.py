@@ -166,6 +166,7 @@ def list_neighbours(
     pairs: np.ndarray, start: np.ndarray, stop: np.ndarray, neighbour: np.ndarray, pair: np.ndarray
 ) -> None:
     """Fill in, from `start[i]` to `stop[i]`, agent i's neighbours in ascending order and the pair of each."""
+    stop[:] = 0
     for place in range(len(pairs)):
         stop[pairs[place, 0]] += 1
         stop[pairs[place, 1]] += 1

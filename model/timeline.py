@@ -16,7 +16,6 @@ from itinerant.model.settings import MAX_STEPS, whole_number
 FIRST_SPACING = 64  # steps between checkpoints; it doubles whenever they exceed either limit below
 MAX_CHECKPOINTS = 32
 MAX_BYTES = 64_000_000
-COLLECT_EVERY = 100_000_000  # bytes copied
 
 
 class Timeline:

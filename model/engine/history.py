@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from itinerant.model.engine.driver import STEP, record
+from itinerant.model.engine.driver import STEP, Records, record
 from itinerant.model.engine.memory import Memory, allocate, free_memory, typed
+from itinerant.model.engine.team import ALONE
 
 FIRST_ROWS = 512
 BLOCK_BYTES = 2**23  # the agents' history grows by blocks, so that it is never copied
@@ -67,8 +68,7 @@ class History:
             self._capacity = min(len(self._world), len(self._blocks) * self._block_rows)
         return self._capacity - self.rows
 
-    def targets(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, int]:
-        """The arguments of `driver.record`."""
+    def targets(self) -> Records:
         memory, first = self.memory, (len(self._blocks) - 1) * self._block_rows
         return (
             memory.header,
@@ -83,7 +83,7 @@ class History:
         """Write the present step's row, or rewrite it."""
         self.rows = int(self.memory.header[STEP])
         self.room()
-        record(*self.targets())
+        record(ALONE, 0, self.targets())
         self.rows += 1
 
     def world(self, name: str) -> np.ndarray:

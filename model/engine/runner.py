@@ -1,8 +1,6 @@
 """Takes a model's steps by the fastest path that honours its overrides. All paths give the same bits."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from itinerant.model.engine.history import History
 from itinerant.model.engine.memory import Memory
 from itinerant.model.engine.routines import Routine
 from itinerant.model.engine.schedule import Schedule, Task
+from itinerant.model.engine.team import ALONE, run_together
 
 ROWS_PER_THREAD = 10_000  # with fewer, handing work to a thread costs more than it saves
 AGENT_STEPS_PER_CALL = 2_000_000  # Ctrl-C is heard only between calls
@@ -21,10 +20,14 @@ class Runner:
     """When a pass sets `world.halt`, `on_halt(code)` raises, or mends things and lets the step go on."""
 
     def __init__(
-        self, memory: Memory, history: History, on_halt: Callable[[int], None], threads: int
+        self, memory: Memory, history: History, on_halt: Callable[[int], None], threads: int | None
     ) -> None:
         self.memory, self.history, self.on_halt = memory, history, on_halt
-        self.threads = max(1, min(threads, memory.count(memory.layout.agent) // ROWS_PER_THREAD))
+        self.threads = max(1, memory.count(memory.layout.agent) // ROWS_PER_THREAD)
+        if self.threads > 1:
+            from joblib import cpu_count  # unlike the standard library's, it knows a container's limit
+
+            self.threads = min(self.threads, threads or cpu_count())
         self._signature: tuple[Any, ...] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -71,17 +74,16 @@ class Runner:
         if world.step != history.rows - 1:
             raise RuntimeError(f"Step {world.step} was broken off halfway, so this model cannot go on.")
         last = world.step + steps
-        if self.threads > 1:
-            with ThreadPoolExecutor(self.threads - 1) as pool:
-                for _ in range(steps):
-                    self._step_by_passes(pool)
         most = 1 + AGENT_STEPS_PER_CALL // self.memory.count(self.memory.layout.agent)
         while (left := last + 1 - history.rows) > 0:
             if not self._compiled:
-                self._step_by_passes()
+                history.room()
+                world.step += 1
+                self._finish_step(0)
                 continue
+            count = min(left, history.room(), most)
             try:
-                halted = run_steps(min(left, history.room(), most), self._calls, *history.targets())
+                halted = run_together(self.threads, run_steps, count, self._calls, history.targets())
             finally:  # Ctrl-C is raised here, between two steps
                 history.rows = world.step + (0 if world.halt else 1)
             if halted != DONE:
@@ -94,33 +96,20 @@ class Runner:
         self.memory.world.step += 1
         self._run_passes(0, self.schedule.until_acted)
 
-    def _step_by_passes(self, pool: ThreadPoolExecutor | None = None) -> None:
-        self.history.room()
-        self.memory.world.step += 1
-        self._finish_step(0, pool)
-
-    def _finish_step(self, first: int, pool: ThreadPoolExecutor | None = None) -> None:
-        self._run_passes(first, len(self._tasks), pool)
+    def _finish_step(self, first: int) -> None:
+        self._run_passes(first, len(self._tasks))
         self.history.record()
 
-    def _run_passes(self, first: int, stop: int, pool: ThreadPoolExecutor | None = None) -> None:
+    def _run_passes(self, first: int, stop: int) -> None:
         for place in range(first, stop):
             parameters, varied = self.memory.parameters, self.memory.varied
-            self._run(self._tasks[place], pool)
+            self._run(self._tasks[place])
             if self.memory.parameters is not parameters or self.memory.varied != varied:
                 self.all_compiled()  # an agent has changed a parameter that the next passes take for granted
 
-    def _run(self, task: Task, pool: ThreadPoolExecutor | None = None) -> None:
-        header, calls = self.memory.header, _as_array(task.calls)
-        if pool and len(task.calls) == 1 and calls[0, 2] - calls[0, 1] > ROWS_PER_THREAD:
-            cuts = np.linspace(calls[0, 1], calls[0, 2], self.threads + 1).astype(int)
-            own, *shares = (np.array([[calls[0, 0], *ends]]) for ends in pairwise(cuts))
-            pending = [pool.submit(run_calls, header, share) for share in shares]
-            run_calls(header, own)
-            for share in pending:
-                share.result()
-        elif task.calls:
-            run_calls(header, calls)
+    def _run(self, task: Task) -> None:
+        if task.calls:
+            run_calls(ALONE, 0, self.memory.header, _as_array(task.calls))
         if task.interpreted:
             task.interpret(self.memory)
         self._attend(task)
