@@ -44,7 +44,7 @@ def assert_same_records(model, plain, tolerance):
             }
         },
     ],
-    ids=str,
+    ids=lambda value: "-".join(value) if isinstance(value, dict) else value,
 )
 def test_workshop(settings):
     model = WorkshopModel(rng=3, **settings)
@@ -75,7 +75,7 @@ def test_workshop(settings):
         {"noisy_expression": False, "volatile_beliefs": False, "n_agents": 20},
         {"valence_sets_visits": False, "valence_sets_expression": False, "risk_weight": 0.5, "n_agents": 20},
     ],
-    ids=str,
+    ids=lambda value: "-".join(value) if isinstance(value, dict) else value,
 )
 def test_culture(settings):
     model = CultureModel(rng=5, **settings)

@@ -44,7 +44,7 @@ from itinerant.model import MODELS, CultureModel, WorkshopModel
         ({"n_agents": 100_000, "summary_at": 10**7}, "record_agents=False"),
         ({"model_reporters": {"trust": "steps"}}, "already has a column"),
     ],
-    ids=str,
+    ids=lambda value: "-".join(value) if isinstance(value, dict) else value,
 )
 def test_refusals(values, message):
     with pytest.raises(ValueError, match=message):
