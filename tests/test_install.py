@@ -46,7 +46,8 @@ def installed(tmp_path_factory):
     run("uv", "pip", "install", "--python", environment, "--no-deps", f"git+{source.as_uri()}", cwd=folder)
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    (environment / "share").symlink_to(Path(sys.prefix) / "share")
+    for name in ("etc", "share"):  # where the widgets' scripts are
+        (environment / name).symlink_to(Path(sys.prefix) / name)
     work.mkdir()
     for name in ("model.py", "agents.py"):
         (work / name).write_text("raise RuntimeError('not part of itinerant')")
