@@ -253,6 +253,10 @@ class Model(LazyModel):
             raise unknown_name(name, known, "attribute")
         return self.memory.column(self.layout.agent, name)
 
+    def diagnosed_series(self) -> np.ndarray:
+        """What a test of itinerancy is given: steps, from the first, by `description.diagnosed_columns`."""
+        return np.column_stack([self.history.world(name)[1:] for name in self.description.diagnosed_columns])
+
     @cached_property
     def grid(self) -> mesa.space.NetworkGrid:
         """The agents on a NetworkX graph. Changing the graph does not change the model's ties."""

@@ -34,8 +34,7 @@ class PerformanceModel(Model):
 
     def paper_test(self) -> PaperTest:
         """The paper's three indicators for the run so far."""
-        columns = [self.history.world(name)[1:] for name in self.description.diagnosed_columns]
-        return paper_test(np.column_stack(columns))
+        return paper_test(self.diagnosed_series())
 
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
         expression = self.history.world("expression_rate")[1:]

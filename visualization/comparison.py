@@ -6,7 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
-from itinerant.analysis.intervals import Interval, mean_interval, paired_interval, wilson
+from itinerant.analysis.intervals import (
+    Interval,
+    mean_interval,
+    paired_interval,
+    paired_rate_interval,
+    wilson,
+)
 from itinerant.analysis.paper_test import CAVEAT
 from itinerant.model import Model, model_named
 from itinerant.model.scenario import Scenario
@@ -57,13 +63,14 @@ class Comparison:
             defined = [[value for value in side if value is not None] for side in sides]
             is_rate = any(isinstance(value, bool) for value in defined[0] + defined[1])
             intervals = [wilson(sum(side), len(side)) if is_rate else mean_interval(side) for side in defined]
+            difference = paired_rate_interval if is_rate else paired_interval
             outcomes.append(
                 {
                     "meaning": meaning,
                     "is_rate": is_rate,
                     "intervals": list(map(_known, intervals)),
                     "counts": list(map(len, defined)),
-                    "difference": _known(paired_interval(sides[1], sides[0])),
+                    "difference": _known(difference(sides[1], sides[0])),
                 }
             )
         return {

@@ -27,7 +27,7 @@ def findings(model: Model) -> dict[str, Any]:
     if about.diagnosed_columns:
         found |= {"caveat": test.CAVEAT, "min_rows": test.MIN_ROWS, "frozen": summary.get("frozen")}
         if model.steps >= test.MIN_ROWS:
-            found["test"] = _indicators(test.paper_test(_diagnosed(model)))
+            found["test"] = _indicators(test.paper_test(model.diagnosed_series()))
     return found
 
 
@@ -35,12 +35,8 @@ def sound_verdict(model: Model) -> dict[str, Any]:
     """The verdict of the test that can tell chaos from noise."""
     from itinerant.analysis.classifier import classify
 
-    result = classify(_diagnosed(model), list(model.description.diagnosed_columns))
+    result = classify(model.diagnosed_series(), list(model.description.diagnosed_columns))
     return {"step": model.steps, "verdict": result.verdict.replace("_", " "), "evidence": result.evidence}
-
-
-def _diagnosed(model: Model) -> np.ndarray:
-    return np.column_stack([model.history.world(name)[1:] for name in model.description.diagnosed_columns])
 
 
 def _indicators(result: test.PaperTest) -> dict[str, Any]:

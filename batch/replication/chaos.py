@@ -10,7 +10,7 @@ from itinerant.analysis.classifier import classify
 from itinerant.analysis.known_systems import KNOWN_SYSTEMS, judge_systems
 from itinerant.analysis.paper_test import paper_test
 from itinerant.analysis.style import PALETTE, label
-from itinerant.batch.measures import Outcomes, series
+from itinerant.batch.measures import Outcomes
 from itinerant.batch.replication.charts import add_legend, as_shares, row_of
 from itinerant.batch.replication.experiment import Batch, Experiment, Runs
 from itinerant.batch.replication.report import markdown_table
@@ -25,8 +25,7 @@ TWIN_STEPS, PAIRS = 400, 3
 
 
 def classified(model: Model) -> Outcomes:
-    columns = model.description.diagnosed_columns
-    verdict = classify(np.column_stack([series(model, name) for name in columns]), columns).verdict
+    verdict = classify(model.diagnosed_series(), model.description.diagnosed_columns).verdict
     return {"verdict": verdict, "itinerant": verdict == "chaotic_itinerancy"}
 
 

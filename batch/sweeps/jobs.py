@@ -1,6 +1,5 @@
 """The work itself: some runs of a plan, done one after another in whichever process."""
 
-import gc
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,8 +15,6 @@ from itinerant.model import Model
 type Measure = Callable[[Any], Mapping[str, Any]]
 
 LONGEST_SECONDS = 1.0
-GARBAGE_BYTES = 50_000_000
-_garbage = 0  # roughly what finished models hold. They sit in cycles, and arrays do not wake the collector.
 
 
 @dataclass
@@ -60,13 +57,7 @@ class Job:
         return result
 
     def _run(self, cell: int, seed: int, histories: dict[str, list[pa.Table]]) -> dict[str, Any]:
-        global _garbage
-        if _garbage > GARBAGE_BYTES:
-            _garbage = 0
-            gc.collect()
         model = self.model(rng=seed, **self.options, **self.settings[cell])
-        if model.network.size > 100 or self.steps > 2000:
-            _garbage += model.network.size * (2000 + 50 * self.steps * model.record_agents) + 300 * self.steps
         model.run_for(self.steps)
         row = model.summary(self.diagnose)
         if self.measure:

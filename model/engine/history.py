@@ -61,7 +61,7 @@ class History:
         """How many rows can be written into `targets` from here on; at least one."""
         if self.rows >= self._capacity:
             if self.rows >= len(self._world):
-                self._world = np.concatenate([self._world, np.zeros_like(self._world)])
+                self._world = np.concatenate([self._world, allocate(*self._world.shape)])
             if self.rows >= len(self._blocks) * self._block_rows:
                 self.check_fits(ALWAYS_FITS // max(self._agent_bytes, 2**14) + 1)
                 self._blocks.append(allocate(self._block_rows, *self._agent_shape))

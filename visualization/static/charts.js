@@ -110,10 +110,11 @@ class ChartView {
 
   /** A line takes the colour of what it counts: "chatting" that of Chat, and "stamina" that of the gauge. */
   penFor(name, index) {
-    const { legend, gauge } = this.page.catalogue.look;
+    const { legend, gauge, graded } = this.page.catalogue.look;
     const entry = legend.findIndex((each) => name.startsWith(each.toLowerCase()));
     const own = gauge && name.endsWith(gauge[0]) ? GREEN : this.page.palette.colours[entry];
-    return [own ?? PENS[index][0], PENS[index][1]];
+    const lead = graded && index === 0 ? this.page.palette.colours[1] : PENS[index][0];
+    return [own ?? lead, PENS[index][1]];
   }
 
   drawRaster(pen, top, height) {

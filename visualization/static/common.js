@@ -21,9 +21,9 @@ function number(value, digits = 2) {
 /** The colour and shape for each entry of a legend, and the colour of each byte of a raster. */
 function paletteOf(look) {
   const three = look.legend.length > 2;
-  const colours = look.graded ? [BLUE, ORANGE] : three ? [GREY, BLUE, ORANGE] : [GREY, ORANGE];
+  const colours = look.graded ? [ORANGE, BLUE] : three ? [GREY, BLUE, ORANGE] : [GREY, ORANGE];
   const shapes = look.graded ? ["circle", "circle"] : three ? ["circle", "square", "star"] : ["circle", "star"];
-  const [low, middle, high] = [BLUE, "#d3d6da", ORANGE].map(rgb);
+  const [low, middle, high] = [ORANGE, "#d3d6da", BLUE].map(rgb); // the new idea is blue, as in the paper
   const bytes = Array.from({ length: 256 }, (_, byte) => {
     if (!look.graded) return rgb(byte ? (colours[byte] ?? PURPLE) : "#e9ecef");
     const share = Math.min(1, Math.abs(byte - 127.5) / 110);

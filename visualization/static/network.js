@@ -124,7 +124,7 @@ class NetworkView {
         pen.stroke();
       }
       const name = names[at].length > 16 ? `${names[at].slice(0, 15)}…` : names[at];
-      const onDark = look.graded ? frame.colours[at] < 0.25 : palette.colours[frame.colours[at]] === BLUE;
+      const onDark = look.graded ? frame.colours[at] > 0.75 : palette.colours[frame.colours[at]] === BLUE;
       if (name.length <= 2 && radius >= 9) {
         write(pen, name, x, y + 1, { align: "center", size: clamp(radius * 0.85, 10, 17), bold: true, colour: onDark ? "#fff" : INK });
       } else if (at === selected || names.length <= 20) {
@@ -140,13 +140,13 @@ class NetworkView {
     const { colours } = this.branch.frame, wide = width > height;
     const high = colours.filter((value) => value > 0.5).length;
     this.page.catalogue.look.legend.forEach((name, camp) => {
-      pen.fillStyle = camp ? "#fdf5e3" : "#e9f3f9";
+      pen.fillStyle = camp ? "#e9f3f9" : "#fdf5e3";
       const box = wide ? [camp * (width / 2 + 2), 0, width / 2 - 2, height] : [0, (1 - camp) * (height / 2 + 2), width, height / 2 - 2];
       pen.beginPath();
       pen.roundRect(...box, 8);
       pen.fill();
       const label = `${name}: ${camp ? high : colours.length - high}`;
-      write(pen, label, box[0] + 10, wide || camp ? 14 : height - 14, { bold: true, size: 13, colour: camp ? "#8a5a00" : BLUE });
+      write(pen, label, box[0] + 10, wide || camp ? 14 : height - 14, { bold: true, size: 13, colour: camp ? BLUE : "#8a5a00" });
     });
   }
 
