@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import time
+import warnings
 from concurrent.futures import Future
 from typing import Any, ClassVar, Protocol
 
@@ -58,6 +59,8 @@ class LocalPool:
         self.executor = self.idle.pop(workers, None) or self._start()
 
     def _start(self) -> Any:
+        # loky replaces a worker that has grown by 300 MB, as one that compiles may. No job is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         return loky.ProcessPoolExecutor(
             self.workers, timeout=IDLE_SECONDS, initializer=follow, initargs=(os.getpid(),), env=ONE_THREAD
         )
