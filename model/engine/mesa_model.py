@@ -7,6 +7,8 @@ from typing import Any
 
 import mesa
 
+from itinerant.model.engine.interrupts import unbroken
+
 
 class LazyModel(mesa.Model):
     steps: int
@@ -45,6 +47,10 @@ class LazyModel(mesa.Model):
             self.take_steps_at_once(steps)
         if until != self.time or steps <= 0:
             super()._advance_time(until)
+
+    def _do_step(self) -> None:
+        with unbroken():
+            super()._do_step()
 
     def keep_time(self, taken: int) -> None:
         """Move Mesa's clock past the steps that were taken without it."""

@@ -1,12 +1,14 @@
 """Takes a model's steps by the fastest path that honours its overrides. All paths give the same bits."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from itinerant.model.engine.driver import DONE, RAISED, run_calls, run_steps
 from itinerant.model.engine.history import History
+from itinerant.model.engine.interrupts import unbroken
 from itinerant.model.engine.memory import Memory
 from itinerant.model.engine.routines import Routine
 from itinerant.model.engine.schedule import Schedule, Task
@@ -14,6 +16,7 @@ from itinerant.model.engine.team import ALONE, run_together
 
 ROWS_PER_THREAD = 10_000  # with fewer, handing work to a thread costs more than it saves
 AGENT_STEPS_PER_CALL = 2_000_000  # Ctrl-C is heard only between calls
+BRIEF = 3_000  # agent-steps, for which holding back Ctrl-C would be a noticeable cost
 
 
 class Runner:
@@ -74,7 +77,8 @@ class Runner:
         if world.step != history.rows - 1:
             raise RuntimeError(f"Step {world.step} was broken off halfway, so this model cannot go on.")
         last = world.step + steps
-        most = 1 + AGENT_STEPS_PER_CALL // self.memory.count(self.memory.layout.agent)
+        size = self.memory.count(self.memory.layout.agent)
+        most = 1 + AGENT_STEPS_PER_CALL // size
         while (left := last + 1 - history.rows) > 0:
             if not self._compiled:
                 history.room()
@@ -82,13 +86,18 @@ class Runner:
                 self._finish_step(0)
                 continue
             count = min(left, history.room(), most)
-            try:
-                halted = run_together(self.threads, run_steps, count, self._calls, history.targets())
-            finally:  # Ctrl-C is raised here, between two steps
-                history.rows = world.step + (0 if world.halt else 1)
-            if halted != DONE:
-                self._attend(self._tasks[halted])
-                self._finish_step(halted + 1)
+            with unbroken() if count * size > BRIEF else nullcontext():
+                self._compiled_steps(count)
+
+    def _compiled_steps(self, count: int) -> None:
+        history, world = self.history, self.memory.world
+        try:
+            halted = run_together(self.threads, run_steps, count, self._calls, history.targets())
+        finally:  # a Ctrl-C that was not held back is raised here
+            history.rows = world.step + (0 if world.halt else 1)
+        if halted != DONE:
+            self._attend(self._tasks[halted])
+            self._finish_step(halted + 1)
 
     def look_ahead(self) -> None:
         """Begin the next step and stop once every agent has acted. The model cannot go on afterwards."""

@@ -155,3 +155,30 @@ def test_history_is_whole_across_its_blocks():
         short.step()
     assert_identical(long, short)
     assert np.array_equal(long.history.agents("stamina")[-1], long.column("stamina"))
+
+
+def test_ctrl_c_waits_for_the_end_of_the_step():
+    # In a process of its own, since only the main thread hears signals.
+    script = """
+import signal
+from itinerant.model import WorkshopModel
+
+class Interrupted(WorkshopModel.layout.agent):
+    def act(self):
+        super().act()
+        if self.model.steps == 5:
+            signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+pulse = [{"step": 5, "kind": "pulse_trust", "value": 0.1}]
+model = WorkshopModel(rng=7, agent_class={2: Interrupted}, interventions=pulse)
+try:
+    model.run_for(70)
+except KeyboardInterrupt:
+    print(model.steps)
+model.run_for(65)
+print(repr(model.trust))
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.split()
+    expected = whole_run(WorkshopModel, interventions=[{"step": 5, "kind": "pulse_trust", "value": 0.1}])
+    assert list(map(float, printed)) == [5, expected.trust]
