@@ -178,6 +178,6 @@ def draw_exponent(axes: Axes, steps: np.ndarray, test: PaperTest) -> None:
     measured = (
         f"|mean| {abs(test.exponent_mean):.3f} (needs < {paper.MAX_EXPONENT_MEAN})\n"
         f"sd {test.exponent_sd:.3f} (needs > {paper.MIN_EXPONENT_SD})\n"
-        f"sign changes {test.exponent_sign_changes:.0%} (needs > {paper.MIN_SIGN_CHANGES:.0%})"
+        f"sign changes {test.exponent_sign_changes:.1%} (needs > {paper.MIN_SIGN_CHANGES:.0%})"
     )
     label(axes, heading("Local exponent", test.indicators["exponent"], measured), y="exponent")

@@ -46,7 +46,7 @@ def _indicators(result: test.PaperTest) -> dict[str, Any]:
         "exponent": [
             ("Exponent: mean", f"{result.exponent_mean:.3f}", f"within ±{test.MAX_EXPONENT_MEAN}"),
             ("its spread", f"{result.exponent_sd:.3f}", f"> {test.MIN_EXPONENT_SD}"),
-            ("its sign changes", f"{result.exponent_sign_changes:.0%}", f"> {test.MIN_SIGN_CHANGES:.0%}"),
+            ("its sign changes", f"{result.exponent_sign_changes:.1%}", f"> {test.MIN_SIGN_CHANGES:.0%}"),
         ],
     }
     features = result.features
