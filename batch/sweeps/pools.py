@@ -55,12 +55,12 @@ class LocalPool:
     idle: ClassVar[dict[int, Any]] = {}  # at most one executor, by its number of workers
 
     def __init__(self, workers: int) -> None:
+        # loky replaces a worker that has grown by 300 MB, as one that compiles may. No job is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         self.workers = workers
         self.executor = self.idle.pop(workers, None) or self._start()
 
     def _start(self) -> Any:
-        # loky replaces a worker that has grown by 300 MB, as one that compiles may. No job is lost.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         return loky.ProcessPoolExecutor(
             self.workers, timeout=IDLE_SECONDS, initializer=follow, initargs=(os.getpid(),), env=ONE_THREAD
         )
