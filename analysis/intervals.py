@@ -83,3 +83,15 @@ def paired_rate_interval(a: ArrayLike, b: ArrayLike) -> Interval:
     below = margin(one.estimate - one.low, other.high - other.estimate)
     above = margin(one.high - one.estimate, other.estimate - other.low)
     return Interval(difference, difference - below, difference + above)
+
+
+def outcome_interval(values: ArrayLike, is_rate: bool) -> Interval:
+    """The interval that suits an outcome: Wilson's for a rate, otherwise Student's."""
+    sample = np.asarray(values, dtype=float)
+    sample = sample[~np.isnan(sample)]
+    return wilson(int(sample.sum()), len(sample)) if is_rate else mean_interval(sample)
+
+
+def difference_interval(a: ArrayLike, b: ArrayLike, is_rate: bool) -> Interval:
+    """The same for `a - b`, paired by position."""
+    return paired_rate_interval(a, b) if is_rate else paired_interval(a, b)

@@ -6,13 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from itinerant.analysis.intervals import (
-    Interval,
-    mean_interval,
-    paired_interval,
-    paired_rate_interval,
-    wilson,
-)
+from itinerant.analysis.intervals import Interval, difference_interval, outcome_interval
 
 
 def is_rate(column: pd.Series) -> bool:
@@ -40,8 +34,7 @@ def summarise(runs: pd.DataFrame, by: Sequence[str], outcomes: Sequence[str]) ->
     for key, rows in groups(runs, by):
         for name, (column, rate) in columns.items():
             values = column[rows][~np.isnan(column[rows])]
-            interval = wilson(int(values.sum()), len(values)) if rate else mean_interval(values)
-            found.append((*key, name, len(values), *interval))
+            found.append((*key, name, len(values), *outcome_interval(values, rate)))
     return pd.DataFrame(found, columns=[*by, "outcome", "n", *Interval._fields])
 
 
@@ -56,6 +49,6 @@ def paired_differences(runs: pd.DataFrame, by: Sequence[str], outcomes: Sequence
         _, ours, theirs = np.intersect1d(seeds[rows], seeds[base], return_indices=True)
         for name, (column, rate) in columns.items():
             a, b = column[rows[ours]], column[base[theirs]]
-            interval = paired_rate_interval(a, b) if rate else paired_interval(a, b)
+            interval = difference_interval(a, b, rate)
             found.append((condition, baseline, *key, name, np.count_nonzero(~np.isnan(a - b)), *interval))
     return pd.DataFrame(found, columns=["condition", "baseline", *by, "outcome", "n", *Interval._fields])

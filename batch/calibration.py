@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from itinerant.analysis.intervals import Interval, mean_interval, wilson
+from itinerant.analysis.intervals import Interval, outcome_interval
+from itinerant.analysis.sweep_tables import is_rate
 from itinerant.batch.conditions import run_conditions
 from itinerant.batch.measures import Outcomes
 from itinerant.batch.targets import FRESH_SEEDS_FROM, Target, Targets, outcome_sources, read_targets
@@ -202,9 +203,7 @@ def _statistic(target: Target, outcomes: pd.Series) -> Interval:
     values = outcomes.astype(float)
     if target.statistic == "sd":
         return Interval(float(values.std()), np.nan, np.nan)
-    if pd.api.types.infer_dtype(outcomes) == "boolean":
-        return wilson(int(values.sum()), len(values))
-    return mean_interval(values)
+    return outcome_interval(values, is_rate(outcomes))
 
 
 def _loss(plan: Targets, outcomes: Sequence[pd.Series]) -> float:

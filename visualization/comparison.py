@@ -6,13 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
-from itinerant.analysis.intervals import (
-    Interval,
-    mean_interval,
-    paired_interval,
-    paired_rate_interval,
-    wilson,
-)
+from itinerant.analysis.intervals import Interval, difference_interval, outcome_interval
 from itinerant.analysis.paper_test import CAVEAT
 from itinerant.model import Model, model_named
 from itinerant.model.scenario import Scenario
@@ -62,15 +56,14 @@ class Comparison:
             sides = [[pair[side][name] for pair in summaries] for side in range(2)]
             defined = [[value for value in side if value is not None] for side in sides]
             is_rate = any(isinstance(value, bool) for value in defined[0] + defined[1])
-            intervals = [wilson(sum(side), len(side)) if is_rate else mean_interval(side) for side in defined]
-            difference = paired_rate_interval if is_rate else paired_interval
+            intervals = [outcome_interval(side, is_rate) for side in defined]
             outcomes.append(
                 {
                     "meaning": meaning,
                     "is_rate": is_rate,
                     "intervals": list(map(_known, intervals)),
                     "counts": list(map(len, defined)),
-                    "difference": _known(difference(sides[1], sides[0])),
+                    "difference": _known(difference_interval(sides[1], sides[0], is_rate)),
                 }
             )
         return {
