@@ -29,7 +29,7 @@ class Diagnosis:
 
     @property
     def passes_paper_test(self) -> bool:
-        return self.paper_test.passes and not self.series.frozen
+        return bool(self.paper_test.summary(self.series.frozen)["passes_paper_test"])
 
     @property
     def columns(self) -> list[str]:
@@ -46,8 +46,7 @@ class Diagnosis:
             "verdict": self.verdict,
             "evidence": list(self.classification.evidence),
             "rows_needed": self.classification.rows_needed,
-            **self.paper_test.summary(),
-            "passes_paper_test": self.passes_paper_test,
+            **self.paper_test.summary(self.series.frozen),
             "paper_test_caveat": CAVEAT,
         }
 

@@ -62,10 +62,10 @@ class PaperTest:
     def passes(self) -> bool:
         return all(self.indicators.values())
 
-    def summary(self) -> dict[str, float]:
-        """The numbers, named as in a model's summary."""
+    def summary(self, frozen: bool = False) -> dict[str, float]:
+        """The numbers, named as in a model's summary. A `frozen` run fails regardless (section 6.4)."""
         first = (
-            self.passes,
+            self.passes and not frozen,
             sum(self.indicators.values()),
             self.n_ruins,
             float(np.mean(self.labels == NOISE)),

@@ -50,8 +50,7 @@ class PerformanceModel(Model):
         if diagnose and len(expression) < MIN_ROWS:
             summary |= dict.fromkeys(PaperTest.SUMMARY)
         elif diagnose:
-            summary |= self.paper_test().summary()
-            summary["passes_paper_test"] &= not summary["frozen"]  # section 6.4: clusters in mere noise
+            summary |= self.paper_test().summary(summary["frozen"])
         return summary
 
     def remarks(self, summary: Mapping[str, Any]) -> list[str]:

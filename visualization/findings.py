@@ -11,7 +11,12 @@ MAX_POINTS = 1500  # of the trajectory that are drawn
 
 
 def findings(model: Model) -> dict[str, Any]:
-    about, summary = model.description, model.summary()
+    about, result = model.description, None
+    if about.diagnosed_columns and model.steps >= test.MIN_ROWS:
+        result = test.paper_test(model.diagnosed_series())
+    summary = model.summary(diagnose=result is None)  # clustering is the costly part, so it is done once
+    if result:
+        summary |= result.summary(summary.get("frozen", False))
     found: dict[str, Any] = {
         "step": model.steps,
         "outcomes": [
@@ -26,8 +31,8 @@ def findings(model: Model) -> dict[str, Any]:
         }
     if about.diagnosed_columns:
         found |= {"caveat": test.CAVEAT, "min_rows": test.MIN_ROWS, "frozen": summary.get("frozen")}
-        if model.steps >= test.MIN_ROWS:
-            found["test"] = _indicators(test.paper_test(model.diagnosed_series()))
+    if result:
+        found["test"] = _indicators(result)
     return found
 
 

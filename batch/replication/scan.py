@@ -33,10 +33,10 @@ CELLS = {str(values): dict(zip(TABLE_6, values, strict=True)) for values in prod
 
 
 def five_indicators(model: Model) -> Outcomes:
-    test = model.paper_test().summary()  # type: ignore[attr-defined]
+    test = model.summary()
     rates = series(model, "expression_rate")
     return {
-        PASSES: bool(test[PASSES] and rates.any()),
+        PASSES: test[PASSES],
         "score": scan_score(test["indicators_passed"], test["share_between_ruins"], rates),
     }
 
