@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from itinerant.analysis import paper_test as paper
 from itinerant.analysis.paper_test import PaperTest
 from itinerant.analysis.style import BLUE, GREY, PALETTE, VERMILION, label, new_figure
+from itinerant.analysis.tables import shorten
 
 MAX_SERIES = 6
 MAX_POINTS = 4000  # more than a panel has pixels across
@@ -68,11 +69,6 @@ def diagnostic_panel(
     draw_exponent(axes["exponent"], steps, test)
     axes["exponent"].set_xlabel(timelines[-1].get_xlabel(), parse_math=False)
     return figure
-
-
-def shorten(name: object, most: int = 20) -> str:
-    text = str(name)
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def envelope(steps: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

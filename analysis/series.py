@@ -14,7 +14,7 @@ import pandas as pd
 
 from itinerant.analysis.paper_test import MIN_ROWS
 from itinerant.analysis.series_files import RawTable, parse_series
-from itinerant.analysis.tables import MISSING, quote, read_bytes, to_number
+from itinerant.analysis.tables import MISSING, quote, read_bytes, to_value
 
 UNIT = r"([\W_]+(in[\W_])?(s|secs?|seconds|ms|us|ns|min|minutes|h|hours|days|utc)\W*)?"
 CLOCK = (
@@ -133,7 +133,7 @@ def to_numbers(column: Any, separator: str) -> np.ndarray:
     except ValueError:
         pass
     distinct = set(column)
-    numbers = {cell: {"true": 1.0, "false": 0.0}.get(cell.lower(), to_number(cell)) for cell in distinct}
+    numbers = {cell: to_value(cell) for cell in distinct}
     commas = [cell for cell in distinct if "," in cell]
     thousands = separator != ";" and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas)
     if thousands or any("." in cell and numbers[cell] is not None for cell in distinct):

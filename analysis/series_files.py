@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from itinerant.analysis.tables import MISSING, PARQUET, Cells, read_cells, to_number
+from itinerant.analysis.tables import MISSING, PARQUET, Cells, read_cells, to_value
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
@@ -105,7 +105,7 @@ def parse_parquet(content: bytes, filename: str) -> RawTable:
 
 
 def is_value(cell: str) -> bool:
-    return to_number(cell) is not None or cell.lower() in ("true", "false")
+    return to_value(cell) is not None
 
 
 def first_data_row(rows: list[list[str]], width: int) -> int | None:

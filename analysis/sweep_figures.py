@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from itinerant.analysis.style import BLUE, GREY, PALETTE, label, new_figure
 from itinerant.analysis.sweep_tables import groups
+from itinerant.analysis.tables import shorten
 
 MOST_ROWS, MOST_LINES, MOST_TICKS = 6, 40, 8
 WIDTH, HEIGHT = 3.7, 2.9  # of a panel, in inches
@@ -169,7 +170,7 @@ def _parts(table: pd.DataFrame, by: Sequence[str]) -> list[Part]:
             str(value) if name == "condition" else f"{name} = {value}"
             for name, value in zip(by, key, strict=True)
         ]
-        return ", ".join(word if len(word) <= 45 else word[:44] + "…" for word in words)
+        return ", ".join(shorten(word, 45) for word in words)
 
     return [(heading(key), table.iloc[rows]) for key, rows in groups(table, by)]
 

@@ -177,6 +177,16 @@ def to_number(cell: str) -> float | None:
         return None
 
 
+def to_value(cell: str) -> float | None:
+    """As `to_number`, with true as 1 and false as 0."""
+    return {"true": 1.0, "false": 0.0}.get(cell.lower(), to_number(cell))
+
+
+def shorten(name: object, most: int = 20) -> str:
+    text = str(name)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def quote(cell: str) -> str:
     """A cell as a message shows it."""
-    return repr(cell if len(cell) <= 40 else cell[:39] + "…")
+    return repr(shorten(cell, 40))

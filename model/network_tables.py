@@ -9,7 +9,16 @@ from typing import Any, Self
 
 import networkx as nx
 
-from itinerant.analysis.tables import MISSING, PARQUET, WORKBOOK, Cells, quote, read_cells, to_number
+from itinerant.analysis.tables import (
+    MISSING,
+    PARQUET,
+    WORKBOOK,
+    Cells,
+    quote,
+    read_cells,
+    to_number,
+    to_value,
+)
 
 MAX_PEOPLE = 1_000_000
 MAX_TIES = 5_000_000
@@ -256,7 +265,7 @@ def parse_edge_list(cells: Cells, filename: str) -> Listing:
         for person in pair:
             people[person] = None
         cell = row[weight] if weight is not None and weight < len(row) else ""
-        value = 1.0 if not cell else {"true": 1.0, "false": 0.0}.get(cell.lower(), to_number(cell))
+        value = 1.0 if not cell else to_value(cell)
         if len(pair) == 2 and (value is None or value != value):
             hint = (
                 "" if header else " Name the columns (source, target), and quote names with spaces or commas."
