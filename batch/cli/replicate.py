@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from itinerant.batch.cli.folders import refuse_overwriting
+
 if TYPE_CHECKING:
     from itinerant.batch.replication.experiment import Result
 
@@ -52,10 +54,7 @@ def command(
         return
     if out is None:
         raise ValueError("Name a folder for the results with --out DIR.")
-    if taken := [name for name in FILES if (out / name).exists()]:
-        raise ValueError(
-            f"{out} already holds {taken[0]}, which would be overwritten. Choose another folder."
-        )
+    refuse_overwriting(out, FILES)
     if markdown:
         check_page(markdown)
     settings: dict[str, dict[str, Any]] = {}

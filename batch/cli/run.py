@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from itinerant.batch.cli.folders import refuse_overwriting
+
 if TYPE_CHECKING:
     from itinerant.model import Model
     from itinerant.model.scenario import Scenario
@@ -50,10 +52,8 @@ def command(
         steps=whole_number("--steps", scenario.steps if steps is None else steps, 0, MAX_STEPS),
         parameters=kept | values,
     )
-    if out and (taken := [name for name in FILES if (out / name).exists()]):
-        raise ValueError(
-            f"{out} already holds {taken[0]}, which would be overwritten. Choose another folder."
-        )
+    if out:
+        refuse_overwriting(out, FILES)
     run = scenario.build(record_agents=bool(out) and record_agents == "true")
     run.history.check_fits(scenario.steps)
     if out:
