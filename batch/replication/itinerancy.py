@@ -6,7 +6,7 @@ import itinerant.batch.replication.workshop_figures as draw
 from itinerant.batch.measures import Outcomes, late_behaviour, series
 from itinerant.batch.replication.experiment import Batch, Experiment
 from itinerant.batch.replication.rule import Bound, Number, Statement
-from itinerant.batch.replication.statistics import PASSES, descending, lowest, mean, ranked
+from itinerant.batch.replication.statistics import PASSES, descending, highest, lowest, mean, ranked
 from itinerant.model import Model
 
 
@@ -107,7 +107,7 @@ def against_full(condition: str, outcome: str) -> Bound:
     return descending(
         f"Lead of the full model over {' and '.join(others)} in {name}",
         mean("full", outcome),
-        lambda studies: np.max([mean(other, outcome)(studies) for other in others], axis=0),
+        highest(mean(other, outcome) for other in others),
     )
 
 
