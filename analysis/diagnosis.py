@@ -6,8 +6,8 @@ from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 from itinerant.analysis.classifier import VERDICTS, Classification, classify
-from itinerant.analysis.paper_test import CAVEAT, PaperTest, paper_test
-from itinerant.analysis.series import Series, read_series
+from itinerant.analysis.paper_test import CAVEAT, MIN_ROWS, PaperTest, paper_test
+from itinerant.files.series import Series, read_series
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,7 +51,7 @@ class Diagnosis:
         }
 
     def panel(self) -> "Figure":
-        from itinerant.analysis.panel import diagnostic_panel
+        from itinerant.analysis.figures.panel import diagnostic_panel
 
         title = f"{self.series.source}: {self.verdict.replace('_', ' ')} ({VERDICTS[self.verdict]})"
         if self.series.frozen:
@@ -87,6 +87,6 @@ def diagnose(data: Any, columns: Sequence[str] = ()) -> Diagnosis:
     Each row is a step and each column a variable. Time, index and text columns are left out, unless
     `columns` names the ones to use.
     """
-    series = read_series(data, columns)
+    series = read_series(data, columns, MIN_ROWS)
     table = series.table.to_numpy()
     return Diagnosis(series, classify(table, list(series.table.columns)), paper_test(table))

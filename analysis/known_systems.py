@@ -12,7 +12,8 @@ from numpy.random import Generator
 from scipy.signal import sawtooth
 
 from itinerant.analysis.classifier import classify
-from itinerant.analysis.dynamics import (
+from itinerant.analysis.paper_test import paper_test
+from itinerant.analysis.textbook_systems import (
     Source,
     autoregression,
     beside,
@@ -29,7 +30,6 @@ from itinerant.analysis.dynamics import (
     rossler,
     wave,
 )
-from itinerant.analysis.paper_test import paper_test
 
 
 @dataclass(frozen=True)

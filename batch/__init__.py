@@ -1,4 +1,4 @@
-"""Many runs: sweeps, calibration, replication and the command line."""
+"""Many runs: sweeps, calibration and replication."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ _HOMES = {"sweep": "sweeps.driver", "load_sweep": "sweeps.store", "SweepReport":
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use, since `itinerant --help` comes through this module."""
+    """Import on first use, so that a worker or a calibration loads only what it needs."""
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

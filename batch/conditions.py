@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from itinerant.batch import sweep
+from itinerant.batch.sweeps.driver import sweep
 from itinerant.model import Model
 
 

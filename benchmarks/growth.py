@@ -24,7 +24,6 @@ from itinerant.analysis import (
     classifier,
     correlation,
     diagnosis,
-    export,
     hysteresis,
     intervals,
     paper_test,
@@ -33,6 +32,7 @@ from itinerant.analysis import (
     transfer_entropy,
 )
 from itinerant.batch import sweep
+from itinerant.files import export
 from itinerant.model import CultureModel, IsingModel, WorkshopModel, network_files, twins
 from itinerant.model.scenario import Scenario
 from itinerant.model.timeline import Timeline

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-COMMAND = (sys.executable, "-c", "from itinerant.batch.cli import main; main()")
+COMMAND = (sys.executable, "-c", "from itinerant.cli import main; main()")
 # Started from a small process, because a child's peak includes its parent's size at the fork.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "

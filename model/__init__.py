@@ -6,10 +6,10 @@ if __name__ != "itinerant.model":
 
 from itinerant.agents.declarations import unknown_name
 from itinerant.model.base import Model
-from itinerant.model.culture import CultureModel
-from itinerant.model.dyad import DyadModel
-from itinerant.model.ising import IsingModel
-from itinerant.model.workshop import WorkshopModel
+from itinerant.model.culture.dyad import DyadModel
+from itinerant.model.culture.model import CultureModel
+from itinerant.model.ising.model import IsingModel
+from itinerant.model.workshop.model import WorkshopModel
 
 __all__ = ["MODELS", "CultureModel", "DyadModel", "IsingModel", "Model", "WorkshopModel", "model_named"]
 

@@ -2,7 +2,7 @@
 
 import copy
 import zlib
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -118,6 +118,11 @@ class Model(LazyModel):
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
         """The run's outcomes so far; None where one is undefined. `diagnose` includes the costly ones."""
         raise NotImplementedError
+
+    @classmethod
+    def measures(cls) -> Sequence[Callable[[Any], dict[str, Any]]]:
+        """Functions of a finished run that give further outcomes, which a calibration may aim at."""
+        return ()
 
     def remarks(self, summary: Mapping[str, Any]) -> list[str]:
         """What a reader of `summary` needs to be told."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import pydantic
 
-from itinerant.agents.declarations import LARGE, Parameters, unknown_name
+from itinerant.agents.declarations import Parameters, unknown_name
 
 if TYPE_CHECKING:
     from itinerant.model.base import Model
@@ -51,23 +51,6 @@ class SetParameters(Intervention):
 
     def label(self) -> str:
         return ", ".join(f"{name} = {value}" for name, value in self.values.items())
-
-
-class PulseTrust(Intervention):
-    """Set collective trust and, unless `beliefs` is false, what every agent takes it to be (section 5.2)."""
-
-    kind = "pulse_trust"
-
-    value: float = pydantic.Field(ge=-LARGE, le=LARGE)
-    beliefs: bool = True  # agents never observe trust itself, so a pulse to it alone does next to nothing
-
-    def apply(self, model: "Model") -> None:
-        model.world.trust = self.value
-        if self.beliefs:
-            model.column("trust_mean")[:] = self.value
-
-    def label(self) -> str:
-        return f"trust → {self.value:g}"
 
 
 def read_interventions(

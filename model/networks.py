@@ -40,7 +40,7 @@ class Network:
     @classmethod
     def from_graph(cls, graph: nx.Graph) -> Self:
         """A network with the nodes and ties of `graph`, which is left as it is."""
-        from itinerant.model.network_files import tidy
+        from itinerant.files.networks import tidy
 
         if not 1 <= len(graph) <= MAX_AGENTS:
             raise ValueError(

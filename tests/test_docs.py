@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 FENCE = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 RUN_COMMAND = """
-from itinerant.batch.cli import main as _main
+from itinerant.cli import main as _main
 assert not _main({!r}, standalone_mode=False)
 """
 

@@ -17,7 +17,7 @@ import pytest
 from itinerant.model import WorkshopModel
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ("agents", "analysis", "batch", "model", "visualization")
+FOLDERS = ("agents", "analysis", "batch", "cli", "files", "model", "visualization")
 pytestmark = [
     pytest.mark.skipif(not shutil.which("uv"), reason="needs uv on PATH"),
     pytest.mark.xdist_group("install"),

@@ -4,7 +4,7 @@ import io
 import threading
 from collections.abc import Callable
 
-from itinerant.analysis.export import csv_bytes
+from itinerant.files.export import csv_bytes
 from itinerant.model import Model
 from itinerant.model.scenario import Scenario
 from itinerant.visualization import limits

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
+from itinerant.files.networks import parse_network
 from itinerant.model import Model, model_named
 from itinerant.model.interventions import SetParameters
-from itinerant.model.network_files import NAMED_NETWORKS, parse_network
+from itinerant.model.network_files import NAMED_NETWORKS
 from itinerant.model.networks import Network
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import MAX_STEPS, read_seed, whole_number

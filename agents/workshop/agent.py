@@ -7,6 +7,7 @@ from math import sqrt
 
 from itinerant.agents.base import Agent
 from itinerant.agents.elementary import clip, sigmoid
+from itinerant.agents.inference import kalman_update, softmax
 from itinerant.agents.workshop import planning
 from itinerant.agents.workshop.dynamics import (
     CHAT,
@@ -21,7 +22,6 @@ from itinerant.agents.workshop.dynamics import (
 from itinerant.agents.workshop.parameters import WorkshopParameters
 from itinerant.agents.workshop.perception import (
     jaakkola_update,
-    kalman_update,
     learning_gain,
     mastery,
     observation_variance,
@@ -118,7 +118,7 @@ class WorkshopAgent(Agent):
         rest = self.rest_free_energy = self.expected_free_energy(REST)
         chat = self.chat_free_energy = self.expected_free_energy(CHAT)
         express = self.express_free_energy = self.expected_free_energy(EXPRESS)
-        probabilities = planning.softmax(rest, chat, express, self.p.action_precision)
+        probabilities = softmax(rest, chat, express, self.p.action_precision)
         self.rest_probability, self.chat_probability, self.express_probability = probabilities
 
     def expected_free_energy(self, action: int) -> float:

@@ -14,13 +14,6 @@ def observation_variance(action: int, p: WorkshopParameters) -> float:
 
 
 @equation
-def kalman_update(mean: float, variance: float, observation: float, noise: float) -> tuple[float, float]:
-    """A Gaussian belief after an observation whose variance is `noise` (eqs 23-25)."""
-    gain = variance / (variance + noise)
-    return mean + gain * (observation - mean), (1.0 - gain) * variance
-
-
-@equation
 def jaakkola_update(mean: float, variance: float, warm: bool) -> tuple[float, float]:
     """A Gaussian belief about a tie after a yes-or-no cue, by Jaakkola and Jordan's bound (section 4.3)."""
     touching_point = sqrt(variance + mean * mean)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from itinerant.agents.elementary import clip, equation, exp, log, power, sigmoid, square
+from itinerant.agents.elementary import clip, equation, log, power, sigmoid, square
 from itinerant.agents.workshop.dynamics import (
     CHAT,
     EXPRESS,
@@ -126,14 +126,3 @@ def expected_synchrony(agent: "WorkshopAgent", action: int, n_ties: int) -> floa
     resting = n_ties - chatting - expressing
     total = resting * synchrony(action, REST) + chatting * synchrony(action, CHAT)
     return (total + expressing * synchrony(action, EXPRESS)) / n_ties
-
-
-@equation
-def softmax(rest: float, chat: float, express: float, precision: float) -> tuple[float, float, float]:
-    """The probabilities of three actions, from their expected free energies (eq 57)."""
-    least = min(rest, chat, express)  # without this shift all three weights can underflow to 0
-    rest = exp(precision * (least - rest))
-    chat = exp(precision * (least - chat))
-    express = exp(precision * (least - express))
-    scale = 1.0 / (rest + chat + express)
-    return rest * scale, chat * scale, express * scale

@@ -7,16 +7,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from itinerant.analysis.classifier import classify
+from itinerant.analysis.figures.style import PALETTE, label
 from itinerant.analysis.known_systems import KNOWN_SYSTEMS, judge_systems
 from itinerant.analysis.paper_test import paper_test
-from itinerant.analysis.style import PALETTE, label
-from itinerant.batch.measures import Outcomes
 from itinerant.batch.replication.charts import add_legend, as_shares, row_of
 from itinerant.batch.replication.experiment import Batch, Experiment, Runs
 from itinerant.batch.replication.report import markdown_table
 from itinerant.batch.replication.rule import Bound, Statement
 from itinerant.batch.replication.statistics import PASSES, mean
 from itinerant.model import Model
+from itinerant.model.outcomes import Outcomes
 from itinerant.model.twins import changed_action_twins, nudged_twins
 
 SETTINGS: dict[str, dict[str, float]] = {"workshop": {}, "agents acting at random": {"action_precision": 0.0}}

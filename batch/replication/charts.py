@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from itinerant.analysis.style import BLUE, VERMILION, new_figure
+from itinerant.analysis.figures.style import BLUE, VERMILION, new_figure
 from itinerant.batch.replication.experiment import Runs
 from itinerant.batch.replication.rule import Statistic, Studies, central_range, estimate, evaluate
 

@@ -6,11 +6,12 @@ import numpy as np
 
 import itinerant.batch.replication.workshop_figures as draw
 from itinerant.analysis.hysteresis import hysteresis
-from itinerant.batch.measures import Outcomes, fluctuations, series
 from itinerant.batch.replication.experiment import Batch, Experiment, Settings
 from itinerant.batch.replication.rule import Bound, Statement, Statistic, Studies
 from itinerant.batch.replication.statistics import mean, ranked
 from itinerant.model import Model
+from itinerant.model.outcomes import Outcomes, series
+from itinerant.model.workshop.outcomes import fluctuations
 
 OFFSETS = np.linspace(-0.2, 0.2, 9).round(2)  # from the trust baseline b_S, which acts as an external field
 LEG = [*OFFSETS, *OFFSETS[::-1]]

@@ -1,11 +1,12 @@
 """The culture paper's claims. Its text gives no numbers, so each has a stated test."""
 
 import itinerant.batch.replication.culture_figures as draw
-from itinerant.batch.measures import Outcomes, late_drift, series
 from itinerant.batch.replication.experiment import Batch, Experiment
 from itinerant.batch.replication.rule import Bound, Statement
 from itinerant.batch.replication.statistics import descending, lowest, mean, minus, ranked
 from itinerant.model import Model
+from itinerant.model.culture.outcomes import late_drift
+from itinerant.model.outcomes import Outcomes, series
 
 SHARE = "final_novel_share"
 SENSITIVITIES = (0.1, 0.5, 1.2, 3)

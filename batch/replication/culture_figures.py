@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from itinerant.analysis.belief_figures import draw_beliefs, draw_dyad, draw_square
-from itinerant.analysis.style import BLUE, PALETTE, label, new_figure
+from itinerant.analysis.figures.beliefs import draw_beliefs, draw_dyad, draw_square
+from itinerant.analysis.figures.style import BLUE, PALETTE, label, new_figure
 from itinerant.batch.replication.charts import add_legend, as_shares, mean_course, row_of
 from itinerant.batch.replication.experiment import Runs
 

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from itinerant.batch.measures import Outcomes
 from itinerant.batch.replication.rule import Claim
 from itinerant.model import Model, model_named
+from itinerant.model.outcomes import Outcomes
 
 FIRST_SEED = 1_000_000  # far above any seed used in fitting or in choosing between fits
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 import itinerant.batch.replication.workshop_figures as draw
-from itinerant.batch.measures import Outcomes, late_behaviour, series
 from itinerant.batch.replication.experiment import Batch, Experiment
 from itinerant.batch.replication.rule import Bound, Number, Statement
 from itinerant.batch.replication.statistics import PASSES, descending, highest, lowest, mean, ranked
 from itinerant.model import Model
+from itinerant.model.outcomes import Outcomes, series
+from itinerant.model.workshop.outcomes import late_behaviour
 
 
 def action_shares(model: Model) -> Outcomes:

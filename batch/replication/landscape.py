@@ -7,10 +7,10 @@ import numpy as np
 
 import itinerant.batch.replication.workshop_figures as draw
 from itinerant.analysis.basins import basins
-from itinerant.batch.measures import late_behaviour
 from itinerant.batch.replication.experiment import Batch, Experiment, Settings
 from itinerant.batch.replication.rule import Bound, Number, Statement, Statistic, Studies
 from itinerant.batch.replication.statistics import PASSES, descending, highest, lowest, mean, minus, ranked
+from itinerant.model.workshop.outcomes import late_behaviour
 
 STARTS = list(product(np.linspace(0, 1, 4).tolist(), repeat=2))
 # The paper's 0.27, 0.557 and 0.70 all lie on this grid.

@@ -4,10 +4,15 @@ import numpy as np
 from scipy.stats import chi2
 
 import itinerant.batch.replication.workshop_figures as draw
-from itinerant.batch.measures import entrainment, induction, preference_ratchet, shares_at_transitions
 from itinerant.batch.replication.experiment import Batch, Experiment
 from itinerant.batch.replication.rule import Bound, Number, Statement, Statistic, Studies
 from itinerant.batch.replication.statistics import descending, highest, mean, ranked
+from itinerant.model.workshop.outcomes import (
+    entrainment,
+    induction,
+    preference_ratchet,
+    shares_at_transitions,
+)
 
 EXPRESS_SHARES = (0, 0.25, 0.5, 1)
 DEFAULT = "share 0"

@@ -6,11 +6,11 @@ import numpy as np
 
 import itinerant.batch.replication.workshop_figures as draw
 from itinerant.analysis.scan_score import scan_score
-from itinerant.batch.measures import Outcomes, series
 from itinerant.batch.replication.experiment import Batch, Experiment
 from itinerant.batch.replication.rule import Bound, Number, Statistic, Studies
 from itinerant.batch.replication.statistics import PASSES, mean
 from itinerant.model import Model
+from itinerant.model.outcomes import Outcomes, series
 
 # For each value, Table 6's share of cells and its mean score.
 TABLE_6: dict[str, dict[float, tuple[str, str]]] = {

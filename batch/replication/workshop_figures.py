@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from itinerant.analysis.style import BLUE, GREEN, GREY, ORANGE, PALETTE, VERMILION, label, new_figure
+from itinerant.analysis.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, VERMILION, label, new_figure
 from itinerant.analysis.synchrony import action_synchrony, state_synchrony
-from itinerant.batch.measures import SYNCHRONISED, series
 from itinerant.batch.replication.charts import (
     PASS_RATE,
     add_legend,
@@ -21,6 +20,8 @@ from itinerant.batch.replication.charts import (
 from itinerant.batch.replication.experiment import Runs
 from itinerant.batch.replication.rule import Statistic
 from itinerant.batch.replication.statistics import PASSES, mean
+from itinerant.model.outcomes import series
+from itinerant.model.workshop.outcomes import SYNCHRONISED
 
 type Basin = Callable[[str, str], Statistic]
 

@@ -65,7 +65,8 @@ def equations(name: str) -> dict[str, str]:
     files.pop(f"agents/{agents.name}/parameters.py", None)  # their values are recorded instead
     world = Path(inspect.getfile(model.layout.world))
     return {
-        name: meaning(path.read_bytes()) for name, path in (files | {f"model/{world.name}": world}).items()
+        name: meaning(path.read_bytes())
+        for name, path in (files | {f"model/{world.parent.name}/{world.name}": world}).items()
     }
 
 

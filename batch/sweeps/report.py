@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from itinerant.agents.declarations import unknown_name
-from itinerant.analysis.export import csv_bytes, write_csv
 from itinerant.analysis.sensitivity import INDICES, sensitivity
 from itinerant.analysis.sweep_tables import as_numbers, groups, paired_differences, summarise
 from itinerant.batch.sweeps.store import StoredSweep, as_frame, atomically
+from itinerant.files.export import csv_bytes, write_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,7 +81,7 @@ class SweepReport:
         return pd.concat(tables, ignore_index=True)
 
     def figure(self) -> "Figure":
-        from itinerant.analysis.sweep_figures import grid_figure, scatter_figure, sensitivity_figure
+        from itinerant.analysis.figures.sweeps import grid_figure, scatter_figure, sensitivity_figure
 
         seeds = self.runs["seed"].nunique()
         title = f"{self.design['title']}, {seeds:,} seed{'s' * (seeds > 1)}"

@@ -6,11 +6,12 @@ import networkx as nx
 import pytest
 from pytest import approx
 
-from itinerant.agents.workshop import dynamics, perception, planning
+from itinerant.agents import inference
+from itinerant.agents.workshop import dynamics, perception
 from itinerant.agents.workshop.dynamics import CHAT, EXPRESS, REST
 from itinerant.agents.workshop.parameters import WorkshopParameters
 from itinerant.model import WorkshopModel
-from itinerant.model.workshop_world import weigh_neighbours
+from itinerant.model.workshop.world import weigh_neighbours
 
 ROUND = {
     "trust_decay": 0.5,
@@ -77,7 +78,7 @@ def test_the_local_rate_weighs_neighbours_by_trust():
 
 
 def test_kalman_filter():
-    assert perception.kalman_update(1, 0.3, 2, 0.1) == approx((1.75, 0.075))
+    assert inference.kalman_update(1, 0.3, 2, 0.1) == approx((1.75, 0.075))
     assert [perception.observation_variance(a, P) for a in (REST, CHAT, EXPRESS)] == [0.1, 0.05, 0.025]
 
 
@@ -118,4 +119,4 @@ def test_each_term_of_the_free_energy():
 
 def test_softmax_does_not_underflow():
     total = 1 + exp(-2) + exp(-4)
-    assert planning.softmax(1000, 1001, 1002, 2) == approx((1 / total, exp(-2) / total, exp(-4) / total))
+    assert inference.softmax(1000, 1001, 1002, 2) == approx((1 / total, exp(-2) / total, exp(-4) / total))

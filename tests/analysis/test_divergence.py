@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from itinerant.analysis.divergence import twin_divergence
-from itinerant.analysis.dynamics import henon, lorenz
+from itinerant.analysis.textbook_systems import henon, lorenz
 
 
 def lorenz_step(state, _time, dt=0.025):

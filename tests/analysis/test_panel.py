@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 
-from itinerant.analysis.panel import diagnostic_panel, envelope
+from itinerant.analysis.figures.panel import diagnostic_panel, envelope
+from itinerant.analysis.figures.style import BLUE, GREY, VERMILION
 from itinerant.analysis.paper_test import CAVEAT, paper_test
-from itinerant.analysis.style import BLUE, GREY, VERMILION
 
 
 def test_the_panel_carries_the_caveat_the_actions_and_users_text():

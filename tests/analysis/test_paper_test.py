@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import skew
 
 from itinerant.analysis import paper_test as paper
-from itinerant.analysis.dynamics import coupled_maps
 from itinerant.analysis.paper_test import NOISE, paper_test
+from itinerant.analysis.textbook_systems import coupled_maps
 
 
 def blobs(labels, seed=0):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from itinerant.analysis.diagnosis import diagnose
 from itinerant.analysis.known_systems import KNOWN_SYSTEMS
 from itinerant.analysis.paper_test import CAVEAT
-from itinerant.batch.cli import main
+from itinerant.cli import main
 
 
 def invoke(*arguments):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from itinerant.batch.cli import main
+from itinerant.cli import main
 from itinerant.model import MODELS, WorkshopModel
 
 
@@ -96,7 +96,7 @@ def test_params_lists_every_parameter(name):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys; from itinerant.batch.cli import main\n"
+    script = "import sys; from itinerant.cli import main\n"
     script += "main(['--help'], standalone_mode=False); print(*sys.modules)"
     words = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True

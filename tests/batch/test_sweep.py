@@ -18,9 +18,9 @@ from click.testing import CliRunner
 from itinerant.agents import WorkshopAgent
 from itinerant.analysis.sensitivity import sensitivity
 from itinerant.batch import SweepReport, load_sweep, sweep
-from itinerant.batch.cli import main
 from itinerant.batch.sweeps.pools import LocalPool
 from itinerant.batch.sweeps.workers import Dealer
+from itinerant.cli import main
 from itinerant.model import MODELS, CultureModel, WorkshopModel
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -174,7 +174,7 @@ def test_a_tiny_sweep_starts_no_workers_and_help_imports_nothing_heavy(monkeypat
     monkeypatch.setattr(Dealer, "spent", 0.0)
     monkeypatch.delattr(LocalPool, "_start")
     assert len(sweep(SMALL | {"seeds": 20})) == 20
-    code = "import sys, itinerant.batch.cli.sweep; sys.exit('numpy' in sys.modules)"
+    code = "import sys, itinerant.cli.sweep; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -13,8 +13,8 @@ from pandas.testing import assert_frame_equal
 
 from itinerant.agents import WorkshopAgent
 from itinerant.batch import SweepReport, load_sweep, sweep
-from itinerant.batch.cli import main
 from itinerant.batch.sweeps import driver, provenance, store
+from itinerant.cli import main
 from itinerant.model import WorkshopModel
 
 PLAN = {"model": "workshop", "steps": 20, "seeds": 3, "diagnose": False, "vary": {"n_agents": [3, 5]}}
@@ -43,7 +43,7 @@ def test_the_folder_records_what_was_run(tmp_path):
     del resolved["n_agents"]
     assert manifest["plan"]["conditions"][""]["parameters"] == resolved
     assert manifest["format_version"] == 1 and "mesa" in manifest["environments"][0]
-    assert {"agents/workshop/planning.py", "model/workshop_world.py"} <= manifest["equations"].keys()
+    assert {"agents/workshop/planning.py", "model/workshop/world.py"} <= manifest["equations"].keys()
 
 
 def test_only_new_seeds_are_run(tmp_path, monkeypatch):

@@ -113,7 +113,7 @@ def test_the_pooled_choice_equals_the_dense_softmax():
 
 def test_making_room_for_acquaintances_changes_nothing(monkeypatch):
     roomy = CultureModel(rng=5)
-    monkeypatch.setattr("itinerant.model.conversation.FIRST_ROOM", (1, 1))
+    monkeypatch.setattr("itinerant.model.culture.conversation.FIRST_ROOM", (1, 1))
     cramped = CultureModel(rng=5)
     before = cramped.memory.count(Option)
     roomy.run_for(100)

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from itinerant.batch import conditions
 from itinerant.batch.calibration import calibrate, read_calibration
-from itinerant.batch.cli import main
-from itinerant.batch.targets import read_targets
+from itinerant.batch.calibration.targets import read_targets
+from itinerant.cli import main
 from itinerant.model import WorkshopModel, model_named
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples" / "calibration").glob("*.toml"))

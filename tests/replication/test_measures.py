@@ -15,8 +15,8 @@ from itinerant.analysis.ratchet import ratchet
 from itinerant.analysis.scan_score import scan_score
 from itinerant.analysis.synchrony import action_synchrony, kuramoto_order, state_synchrony
 from itinerant.analysis.transfer_entropy import transfer_entropy, transfer_entropy_p_value
-from itinerant.batch.measures import shares_at_transitions
 from itinerant.model import IsingModel, WorkshopModel
+from itinerant.model.workshop.outcomes import shares_at_transitions
 
 # The example of rinform's manual.
 X, Y = [0, 0, 1, 1, 1, 1, 0, 0, 0], [0, 1, 1, 1, 1, 0, 0, 0, 1]

@@ -6,9 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from itinerant.analysis.paper_test import CAVEAT
-from itinerant.batch.cli import main
 from itinerant.batch.replication import EXPERIMENTS, FIRST_SEED, claims_table, replicate
 from itinerant.batch.replication.rule import VERDICTS
+from itinerant.cli import main
 from itinerant.model import WorkshopModel
 
 

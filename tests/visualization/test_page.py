@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from itinerant.analysis.intervals import mean_interval
 from itinerant.analysis.paper_test import CAVEAT
-from itinerant.batch.cli import main
+from itinerant.cli import main
 from itinerant.model import MODELS
 from tests.visualization.serving import SOLARA_RUN, Tab, serve
 

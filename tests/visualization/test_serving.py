@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from itinerant.batch.cli import main
+from itinerant.cli import main
 from tests.visualization.serving import ROOT, SOLARA_RUN, Tab, serve
 
 pytestmark = pytest.mark.xdist_group("serving")
@@ -18,7 +18,7 @@ def test_itinerant_app_gives_each_tab_its_own_model_in_a_students_folder(browser
     """`benchmarks/page.py` opens twenty tabs, which takes most of a minute."""
     for name in ("model.py", "agents.py"):
         (tmp_path / name).write_text("raise SystemExit('This is the student\\'s own file.')")
-    command = (sys.executable, "-c", "from itinerant.batch.cli import main; main()", "app")
+    command = (sys.executable, "-c", "from itinerant.cli import main; main()", "app")
     with serve(*command, cwd=tmp_path) as server:
         tabs = [Tab(browser, server.url).settle().seek(10 + number) for number in range(2)]
         for tab in tabs:

@@ -1,0 +1,21 @@
+"""Inference that any agent can use. Equation numbers are the workshop paper's."""
+
+from itinerant.agents.elementary import equation, exp
+
+
+@equation
+def kalman_update(mean: float, variance: float, observation: float, noise: float) -> tuple[float, float]:
+    """A Gaussian belief after an observation whose variance is `noise` (eqs 23-25)."""
+    gain = variance / (variance + noise)
+    return mean + gain * (observation - mean), (1.0 - gain) * variance
+
+
+@equation
+def softmax(rest: float, chat: float, express: float, precision: float) -> tuple[float, float, float]:
+    """The probabilities of three actions, from their expected free energies (eq 57)."""
+    least = min(rest, chat, express)  # without this shift all three weights can underflow to 0
+    rest = exp(precision * (least - rest))
+    chat = exp(precision * (least - chat))
+    express = exp(precision * (least - express))
+    scale = 1.0 / (rest + chat + express)
+    return rest * scale, chat * scale, express * scale

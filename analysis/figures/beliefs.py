@@ -1,0 +1,87 @@
+"""Figures in the manner of the culture paper's 6, 8 and 9: red is the old idea, blue the new."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from itinerant.analysis.figures.style import BLUE, GREY, PURPLE, VERMILION, label, new_figure
+
+IDEAS = LinearSegmentedColormap.from_list("ideas", [VERMILION, "#E3DED8", BLUE])
+MOST_AGENTS, MOST_DAYS = 400, 300  # more than these are drawn as an even sample
+
+
+def culture_figure(beliefs: np.ndarray, rogues: np.ndarray, hosts: np.ndarray, title: str) -> Figure:
+    """The square on the first and last day, and every belief between. Each array is days by agents."""
+    figure = new_figure(11, 8)
+    axes = figure.subplot_mosaic([["first", "last"], ["time", "time"]])
+    figure.suptitle(title, fontweight="bold", parse_math=False)
+    draw_square(axes["first"], beliefs[0], rogues[0], hosts[0], "The square on day 0 (a star is a rogue)")
+    draw_square(axes["last"], beliefs[-1], rogues[-1], hosts[-1], f"Day {len(beliefs) - 1}, with its visits")
+    draw_beliefs(axes["time"], beliefs, rogues, "Each ordinary agent's belief, and their mean")
+    figure.colorbar(axes["first"].collections[1], ax=axes["last"], label="Belief in the new idea", shrink=0.8)
+    return figure
+
+
+def draw_square(axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, hosts: np.ndarray, title: str) -> None:
+    """Agents on a spiral, coloured by belief, with a line for each visit (Figure 6)."""
+    count = min(len(beliefs), MOST_AGENTS)
+    order = np.arange(count) + 0.5
+    angle = order * np.pi * (3 - np.sqrt(5))
+    places = np.sqrt(order)[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    visits = [(places[visitor], places[host]) for visitor, host in enumerate(hosts[:count]) if host < count]
+    axes.add_collection(LineCollection(visits, colors=GREY, linewidths=0.8, zorder=0))
+    size = min(9000 / count, 200)
+    for shown, marker, scale in ((~rogues[:count], "o", 1), (rogues[:count], "*", 2.5)):
+        colours = beliefs[:count][shown]
+        style = {"cmap": IDEAS, "vmin": 0, "vmax": 1, "edgecolors": "#444444", "linewidths": 0.5}
+        axes.scatter(*places[shown].T, s=size * scale, c=colours, marker=marker, **style)  # type: ignore[arg-type,misc]
+    label(axes, title if count == len(beliefs) else f"{title}; first {count} agents")
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.set_axis_off()
+
+
+def draw_beliefs(axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, title: str) -> None:
+    """Support for the old idea over the days, as the paper plots it (Figure 9)."""
+    support = np.ma.masked_array(1 - beliefs, rogues)
+    days = np.arange(len(beliefs))
+    sample = np.s_[:: 1 + len(days) // MOST_DAYS, :: 1 + beliefs.shape[1] // MOST_AGENTS]
+    dots = support[sample]
+    when = np.broadcast_to(days[sample[0], None], dots.shape)
+    axes.scatter(when, dots, c=1 - dots, s=7, cmap=IDEAS, vmin=0, vmax=1, linewidths=0, rasterized=True)
+    axes.plot(days, support.mean(axis=1), color="black", lw=2)
+    axes.set_ylim(0, 1)
+    label(axes, title, "Day", "Support for the old idea")
+
+
+def dyad_figure(first: np.ndarray, second: np.ndarray, title: str) -> Figure:
+    figure = new_figure(7, 4.2)
+    draw_dyad(figure.subplots(), first, second, title)
+    return figure
+
+
+def draw_dyad(axes: Axes, first: np.ndarray, second: np.ndarray, title: str) -> None:
+    """Two agents' beliefs over their dialogue (Figure 8)."""
+    axes.axhline(0.5, color=GREY, lw=0.8)
+    axes.plot(first, "o-", color=BLUE, ms=4, label="First agent")
+    axes.plot(second, "s--", color=PURPLE, ms=4, label="Second agent")
+    axes.set_ylim(-0.03, 1.03)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend(frameon=False, loc="center right")
+    label(axes, title, "Conversation", "Belief in the new idea")
+
+
+def series_figure(table: pd.DataFrame, meanings: Mapping[str, str], title: str) -> Figure:
+    """One plain chart for each column named in `meanings`."""
+    figure = new_figure(9, 1 + 1.4 * len(meanings))
+    figure.suptitle(title, fontweight="bold", parse_math=False)
+    column = figure.subplots(len(meanings), sharex=True, squeeze=False)[:, 0]
+    for axes, (name, meaning) in zip(column, meanings.items(), strict=True):
+        axes.plot(table[name], color=BLUE)
+        label(axes, meaning, "Step" if axes is column[-1] else "")
+    return figure

@@ -1,0 +1,234 @@
+"""Fit parameters to target statistics with CMA-ES, and check the result on unseen seeds."""
+
+import json
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from itinerant.analysis.intervals import Interval, outcome_interval
+from itinerant.analysis.sweep_tables import is_rate
+from itinerant.batch.calibration.targets import (
+    FRESH_SEEDS_FROM,
+    Target,
+    Targets,
+    outcome_sources,
+    read_targets,
+)
+from itinerant.batch.conditions import run_conditions
+from itinerant.model import Model, model_named
+from itinerant.model.outcomes import Outcomes
+
+FORMAT_VERSION = 1
+WORST_MISS = 1000  # in tolerances; also what an undefined statistic counts as
+
+type Values = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The fitted values, and how each target fares on fresh seeds before and after. Print it to read it."""
+
+    model: str
+    start: Values
+    values: Values
+    settings: Values  # what the file set and did not fit
+    table: pd.DataFrame
+    fresh_seeds: range
+
+    def to_json(self) -> str:
+        return json.dumps(
+            {
+                "format_version": FORMAT_VERSION,
+                "model": self.model,
+                "values": self.values,
+                "start": self.start,
+                "set": self.settings,
+                "fresh_seeds": [self.fresh_seeds[0], self.fresh_seeds[-1]],
+                "targets": json.loads(self.table.to_json(orient="records")),
+            },
+            indent=1,
+        )
+
+    def __repr__(self) -> str:
+        lines = [f"{name} = {value:g}  (from {self.start[name]:g})" for name, value in self.values.items()]
+        rows = [
+            {
+                "target": row["target"],
+                "wanted": " to ".join(
+                    dict.fromkeys(f"{row[end]:g}" for end in ("wanted_low", "wanted_high"))
+                ),
+                "before": f"{row['before']:.3g}",
+                "after": f"{row['after']:.3g}",
+                "95% interval": f"{row['low']:.3g} to {row['high']:.3g}" if np.isfinite(row["low"]) else "",
+                "met": "yes" if row["met"] else "no",
+            }
+            for row in self.table.to_dict("records")
+        ]
+        heading = (
+            f"On {len(self.fresh_seeds)} fresh seeds, {self.table['met'].sum()} of {len(rows)} targets "
+            f"are met to within their tolerance ({self.table['met_before'].sum()} before the fit):"
+        )
+        return "\n".join([*lines, "", heading, pd.DataFrame(rows).to_string(index=False)])
+
+
+def calibrate(
+    targets: Mapping[str, Any] | str | PathLike[str],
+    *,
+    seed: int = 0,
+    workers: int | None = None,
+    on_generation: Callable[[int, int, float], None] | None = None,
+) -> Calibration:
+    """Fit the parameters named in `targets`, a TOML file or a dict in its shape.
+
+    `on_generation` is told each generation's number, the number of generations and the median loss.
+    """
+    with warnings.catch_warnings(action="ignore"):
+        import cma
+
+    plan = read_targets(targets)
+    given = model_named(plan.model).read_parameters(
+        {k: v for k, v in plan.set.items() if k != "interventions"}
+    )
+    start = {name: getattr(given, name) for name in plan.fit}
+    random = np.random.default_rng(seed)
+    options = {
+        "bounds": [0, 1],
+        "verbose": -9,
+        "seed": np.nan,
+        "randn": lambda *shape: random.normal(size=shape),
+    }
+    # CMA-ES needs two dimensions, so a lone parameter gets an idle one beside it.
+    point = _encode(plan, start) + [0.5] * (len(start) == 1)
+    search = cma.CMAEvolutionStrategy(
+        point, plan.spread, options | ({"popsize": plan.population} if plan.population else {})
+    )
+    for generation in range(plan.generations):
+        points = search.ask()
+        # The candidates share their seeds, so that they compare fairly. The next generation gets new ones.
+        found = _outcomes(
+            plan, [_decode(plan, each) for each in points], generation * plan.most_seeds, workers
+        )
+        for index, target in enumerate(plan.target):
+            if generation == 0 and all(outcomes[index].empty for outcomes in found):
+                raise ValueError(
+                    f"Target {index + 1} ({target.label}) has no value in any run. Are they too short?"
+                )
+        losses = [_loss(plan, outcomes) for outcomes in found]
+        search.tell(points, losses)
+        if on_generation:
+            on_generation(generation + 1, plan.generations, float(np.median(losses)))
+    # The search's centre: its best candidate is the luckiest as much as the best.
+    values = _decode(plan, search.result.xfavorite)
+    before, after = _outcomes(plan, [start, values], FRESH_SEEDS_FROM, workers, plan.fresh_seeds)
+    table = pd.DataFrame(map(_compared, plan.target, before, after))
+    settings = {name: value for name, value in plan.set.items() if name not in values}
+    fresh = range(FRESH_SEEDS_FROM, FRESH_SEEDS_FROM + plan.fresh_seeds)
+    return Calibration(plan.model, start, values, settings, table, fresh)
+
+
+def read_calibration(path: str | PathLike[str]) -> dict[str, Values]:
+    """A saved calibration's parameters, under its model's name."""
+    try:
+        saved = json.loads(Path(path).read_bytes())
+        version, found = saved["format_version"], {str(saved["model"]): {**saved["set"], **saved["values"]}}
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(f"{path} is not a file that `itinerant calibrate --out` wrote.") from None
+    if version != FORMAT_VERSION:
+        raise ValueError(f"{path} has format version {version}, and this release reads {FORMAT_VERSION}.")
+    return found
+
+
+def _is_logarithmic(low: float, high: float) -> bool:
+    return 0 < 10 * low <= high
+
+
+def _encode(plan: Targets, values: Values) -> list[float]:
+    point = []
+    for name, (low, high) in plan.fit.items():
+        scale: Any = np.log if _is_logarithmic(low, high) else float
+        point.append((scale(np.clip(values[name], low, high)) - scale(low)) / (scale(high) - scale(low)))
+    return point
+
+
+def _decode(plan: Targets, point: Sequence[float]) -> Values:
+    declared, values = model_named(plan.model).description.parameters.declared(), {}
+    for (name, (low, high)), share in zip(plan.fit.items(), point, strict=False):
+        value = low * (high / low) ** share if _is_logarithmic(low, high) else low + (high - low) * share
+        # A thousandth of the range or finer, in few enough digits to be read.
+        digits = 3 - int(np.floor(np.log10(value if _is_logarithmic(low, high) else high - low)))
+        value = min(max(round(float(value), digits), low), high)
+        values[name] = round(value) if declared[name].kind is int else value
+    return values
+
+
+def _measure(functions: Sequence[Callable[[Model], Outcomes]], model: Model) -> Outcomes:
+    return {name: value for function in functions for name, value in function(model).items()}
+
+
+def _outcomes(
+    plan: Targets,
+    candidates: Sequence[Values],
+    first_seed: int,
+    workers: int | None,
+    seeds: int | None = None,
+) -> list[list[pd.Series]]:
+    """For each candidate and target, the outcome at each seed. Targets alike in their runs share them."""
+    conditions = defaultdict(list)
+    for index, target in enumerate(plan.target):
+        conditions[repr(target.set), plan.steps_of(target)].append(index)
+    found: list[list[Any]] = [[None] * len(plan.target) for _ in candidates]
+    for (_, steps), indices in conditions.items():
+        targets = [plan.target[index] for index in indices]
+        sources = [outcome_sources(plan.model)[target.outcome] for target in targets]
+        functions: list[Any] = list(dict.fromkeys(filter(callable, sources)))
+        count = seeds or max(target.seeds or plan.seeds for target in targets)
+        runs = run_conditions(
+            plan.model,
+            {str(i): {**plan.set, **values, **targets[0].set} for i, values in enumerate(candidates)},
+            steps,
+            range(first_seed, first_seed + count),
+            "diagnosis" in sources,
+            partial(_measure, functions) if functions else None,
+            workers,
+        )
+        for row, own in zip(found, runs.values(), strict=True):
+            for index, target in zip(indices, targets, strict=True):
+                row[index] = own[target.outcome].dropna()
+    return found
+
+
+def _statistic(target: Target, outcomes: pd.Series) -> Interval:
+    values = outcomes.astype(float)
+    if target.statistic == "sd":
+        return Interval(float(values.std()), np.nan, np.nan)
+    return outcome_interval(values, is_rate(outcomes))
+
+
+def _loss(plan: Targets, outcomes: Sequence[pd.Series]) -> float:
+    """Quadratic in small misses and linear in large ones, so that one hopeless target cannot rule the fit."""
+    misses = [t.miss(_statistic(t, found).estimate) for t, found in zip(plan.target, outcomes, strict=True)]
+    return float(np.sum(np.hypot(1, np.minimum(misses, WORST_MISS)) - 1))
+
+
+def _compared(target: Target, before: pd.Series, after: pd.Series) -> dict[str, Any]:
+    old, new = _statistic(target, before), _statistic(target, after)
+    return {
+        "target": target.label,
+        "wanted_low": target.value[0],
+        "wanted_high": target.value[1],
+        "tolerance": target.tolerance,
+        "before": old.estimate,
+        "after": new.estimate,
+        "low": new.low,
+        "high": new.high,
+        "met_before": target.miss(old.estimate) <= 1,
+        "met": target.miss(new.estimate) <= 1,
+    }

@@ -1,0 +1,167 @@
+"""Find the header and the columns in a file of series. `analysis.series` decides what they hold."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from itinerant.files.tables import MISSING, PARQUET, Cells, read_cells, to_value
+
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 500
+MAX_CELLS = 10_000_000
+
+
+@dataclass
+class RawTable:
+    """Columns as they came: arrays of numbers or dates, or sequences of text."""
+
+    source: str
+    names: list[str]
+    columns: list[Any]
+    rows: Sequence[Any]  # what a message calls each row
+    separator: str = ""
+    notes: list[str] = field(default_factory=list)
+    from_lines: bool = False
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, source: str, rows: Sequence[Any] | None = None) -> Self:
+        check_shape(len(frame), len(frame.columns), source)
+        if any(frame.index.names) or isinstance(frame.index, pd.DatetimeIndex):
+            frame = frame.reset_index(allow_duplicates=True)
+        columns: list[Any] = []
+        for _, column in frame.items():
+            if pd.api.types.is_complex_dtype(column):
+                raise ValueError(
+                    f"{source}, column {column.name!r}: give real and imaginary parts a column each."
+                )
+            if pd.api.types.is_timedelta64_dtype(column):
+                column = column.dt.total_seconds()
+            if pd.api.types.is_numeric_dtype(column):
+                columns.append(column.to_numpy(float, na_value=np.nan))
+            else:
+                columns.append(column.astype(str).fillna("").str.strip().tolist())
+        return cls(
+            source, [str(name) for name in frame.columns], columns, frame.index if rows is None else rows
+        )
+
+
+def check_shape(n_rows: int, n_columns: int, source: str) -> None:
+    if n_rows > MAX_ROWS or n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
+        hint = " Each row should be a step, and each column a variable." if n_columns > n_rows else ""
+        raise ValueError(
+            f"{source} has {n_rows:,} rows and {n_columns:,} columns. The limits are {MAX_ROWS:,} rows, "
+            f"{MAX_COLUMNS} columns and {MAX_CELLS:,} cells.{hint}"
+        )
+
+
+def parse_series(content: bytes, filename: str) -> RawTable:
+    if content.startswith(PARQUET):
+        return parse_parquet(content, filename)
+    cells = read_cells(content, filename, MAX_ROWS, MAX_CELLS)
+    width = Counter(map(len, cells.rows[-1000:])).most_common(1)[0][0]
+    start = first_data_row(cells.rows, width)
+    if start is None:
+        raise ValueError(f"{filename} has no rows of numbers.")
+    header, header_line = find_header(cells, start, width, filename)
+    notes = [f"{remark[0].upper()}{remark[1:]}." for remark in cells.remarks]
+    skipped = [str(line) for line in cells.lines[:start] if line != header_line]
+    if skipped:
+        notes.append(f"Skipped row{'s' * (len(skipped) > 1)} {', '.join(skipped)}, above the numbers.")
+    body, lines = cells.rows[start:], cells.lines[start:]
+    if header and len(header) == width - 1 and cells.separator in " \t" and cells.separator:
+        header = ["", *header]  # R leaves the column of row names without a header
+    most = max(len(header), width)
+    for line, row in zip(lines, body, strict=True):
+        if len(row) > most and header:
+            raise ValueError(
+                f"{filename}, row {line} has {len(row)} cells, and the table has {most} columns. "
+                "Does a number hold the separator?"
+            )
+    check_shape(len(body), max(most, *map(len, body)), filename)
+    columns = list(zip_longest(*body, fillvalue=""))
+    columns += [("",) * len(body)] * (most - len(columns))
+    names = [name or f"column {i + 1}" for i, (name, _) in enumerate(zip_longest(header, columns))]
+    return RawTable(filename, names, columns, lines, cells.separator, notes, from_lines=True)
+
+
+def parse_parquet(content: bytes, filename: str) -> RawTable:
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(io.BytesIO(content))
+        check_shape(file.metadata.num_rows, file.metadata.num_columns, filename)
+        frame = file.read().to_pandas()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise ValueError(f"{filename} is not a readable Parquet file: {error}") from None
+    return RawTable.of(frame, filename, range(1, len(frame) + 1))
+
+
+def is_value(cell: str) -> bool:
+    return to_value(cell) is not None
+
+
+def first_data_row(rows: list[list[str]], width: int) -> int | None:
+    """The first row below any title, header and units."""
+    sample = rows[len(rows) // 2 :][:100]
+    numeric = [i for i in range(width) if sum(is_value(r[i]) for r in sample if i < len(r)) > len(sample) / 2]
+
+    def values(row: list[str]) -> list[str]:
+        return [row[i] for i in numeric if i < len(row)]
+
+    start = next(
+        (i for i, row in enumerate(rows) if sum(map(is_value, values(row))) > len(numeric) / 2), None
+    )
+    if start is None:
+        return None
+    # A first row with gaps is still data, so that it is reported rather than skipped.
+    while start > 1 and len(rows[start - 2]) >= width - 1:
+        above = values(rows[start - 1])
+        if not (any(map(is_value, above)) or (above and set(above) <= set(MISSING) - {"-"})):
+            break
+        start -= 1
+    if start == 1 and any(map(is_value, values(rows[0]))) and is_value(rows[0][0]):
+        start = 0
+    # pandas numbers the columns that have no names.
+    top = rows[start]
+    counting = [cell for cell in top if cell] == [str(i) for i in range(width - (not top[0]))]
+    below = rows[start + 1][0] if len(rows) > start + 1 else ""
+    if start == 0 and counting and (width > 2 or not top[0] or (width == 2 and not below.isdigit())):
+        return 1
+    return start
+
+
+def find_header(cells: Cells, start: int, width: int, filename: str) -> tuple[list[str], int | None]:
+    """The names of the columns and their row's number: the fullest row above the numbers, units aside."""
+    candidates = [
+        i for i in range(max(start - 3, 0), start) if len(cells.rows[i]) >= max(width - 1, min(width, 2))
+    ]
+    if candidates:
+
+        def merit(i: int) -> tuple[int, int]:
+            names = {name for name in cells.rows[i] if name and not re.fullmatch(r"[(\[].*[)\]]|[-%]", name)}
+            adjoins = cells.lines[start] - cells.lines[i] == start - i
+            return len(names), (-i if adjoins else i - 2 * start)
+
+        best = max(candidates, key=merit)
+        return cells.rows[best], cells.lines[best]
+    if start and width == 2 and cells.lines[start] == cells.lines[start - 1] + 1:
+        if cells.separator == "," and all(re.fullmatch(r"\d+", row[-1]) for row in cells.rows[start:][:50]):
+            raise ValueError(
+                f"{filename}, row {cells.lines[start]} has two cells under a header of one. If its comma is "
+                "a decimal comma, save the file with decimal points; if not, name both columns."
+            )
+        if cells.separator in (" ", "\t"):
+            return cells.rows[start - 1], cells.lines[start - 1]
+    for comment in cells.comments[::-1]:  # numpy.savetxt writes its header as a comment
+        names = [name.strip() for name in comment.split(cells.separator.strip() or None)]
+        if len(names) == width:
+            return names, None
+    return [], None

@@ -1,0 +1,1 @@
+"""The theatre workshop: its model, its world, its interventions and its outcomes."""

@@ -1,0 +1,157 @@
+"""The theatre workshop as a Mesa model. Its equations are in `agents/workshop/` and `world.py`."""
+
+from collections.abc import Callable, Sequence
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+from itinerant.agents.workshop.agent import Bond, Tie, WorkshopAgent
+from itinerant.agents.workshop.dynamics import ACTION_NAMES
+from itinerant.agents.workshop.parameters import WorkshopParameters
+from itinerant.model.description import Belief, Choice, Description, Explanation, Look, Offer, itemised
+from itinerant.model.interventions import SetParameters
+from itinerant.model.networks import list_neighbours
+from itinerant.model.workshop.expression import OUTCOMES, ExpressionModel
+from itinerant.model.workshop.interventions import PulseTrust
+from itinerant.model.workshop.world import LAYOUT
+
+EQUATIONS = {
+    "trust_risk": "41",
+    "empowerment_risk": "44",
+    "stamina_risk": "46",
+    "tie_risk": "51",
+    "trust_information": "53",
+    "tie_information": "54",
+    "free energy": "55",
+    "probability": "57",
+}
+
+
+class WorkshopModel(ExpressionModel):
+    """A group whose members rest, chat or express themselves, and which wanders between moods."""
+
+    layout = LAYOUT
+    action_names = ACTION_NAMES
+    description = Description(
+        name="workshop",
+        title="Theatre workshop",
+        sentence="Each participant rests, chats or expresses itself, and the group drifts between moods.",
+        parameters=WorkshopParameters,
+        steps=400,
+        columns={
+            "expression_rate": "Share of agents expressing",
+            "chat_rate": "Share of agents chatting",
+            "trust": "Collective trust",
+            "mean_empowerment": "Mean empowerment",
+            "mean_stamina": "Mean stamina",
+            "mean_trust_belief": "Mean belief about collective trust",
+            "mean_preferred_empowerment": "Mean preferred empowerment",
+        },
+        agent_columns={
+            "action": "0 rest, 1 chat, 2 express",
+            "empowerment": "Empowerment",
+            "stamina": "Stamina",
+            "trust_mean": "Belief about collective trust",
+            "preferred_empowerment": "Preferred empowerment",
+        },
+        outcomes=OUTCOMES,
+        interventions=(SetParameters, PulseTrust),
+        look=Look(
+            seed=3,
+            featured=("hill_strength", "trust_coupling", "action_precision", "n_agents", "network"),
+            colour="action",
+            legend=ACTION_NAMES,
+            links="Trust between two",
+            gauge=("stamina", "Stamina"),
+            charts={
+                "Share of agents": {"expression_rate": "expressing", "chat_rate": "chatting"},
+                "Collective trust": {"trust": "true", "mean_trust_belief": "believed"},
+                "Empowerment": {"mean_empowerment": "felt", "mean_preferred_empowerment": "wanted"},
+                "Stamina": {"mean_stamina": "mean"},
+            },
+            offers=(
+                Offer(
+                    "pulse_trust",
+                    "Pulse trust",
+                    "Set collective trust at a stroke, as a good warm-up or a harsh remark might.",
+                    {"value": ("New level of trust", 1.5), "beliefs": ("The agents believe it too", True)},
+                ),
+            ),
+        ),
+        diagnosed_columns=("expression_rate", "trust", "mean_empowerment", "mean_stamina"),
+        presets={
+            "Full model": {},
+            "Linear (no Hill term)": {"hill_strength": 0.0},
+            "No threshold (K = 0)": {"hill_threshold": 0.0},
+            "Complete model": {"complete_model": True},
+            "Twenty agents": {"n_agents": 20},
+        },
+    )
+
+    def build(self) -> None:
+        memory, pairs = self.memory, self.network.pairs
+        memory.create(Bond, len(pairs))
+        memory.create(Tie, 2 * len(pairs))
+        memory.column(Bond, "first")[:], memory.column(Bond, "second")[:] = pairs.T
+        ends = self.column("ties_start"), self.column("ties_stop")
+        list_neighbours(pairs, *ends, memory.column(Tie, "neighbour"), memory.column(Tie, "bond"))
+        memory.column(Tie, "owner")[:] = np.repeat(np.arange(self.network.size), ends[1] - ends[0])
+
+    def on_halt(self, code: int) -> None:
+        agent = self.population[code - 1]
+        who = self.blame(agent)
+        if agent.action not in range(len(ACTION_NAMES)):
+            raise ValueError(
+                f"{who} chose action {agent.action}. It must be 0 (rest), 1 (chat) or 2 (express)."
+            )
+        found = ", ".join(f"{name} {_planned(agent, name)[0]:g}" for name in ACTION_NAMES)
+        raise ValueError(f"{who} has an expected free energy that is not finite: {found}.")
+
+    def summary(self, diagnose: bool = True) -> dict[str, Any]:
+        history = self.history
+        preference = history.world("mean_preferred_empowerment")
+        return super().summary(diagnose) | {
+            "mean_chat": self.time_average("chat_rate"),
+            "chat_to_express": int(history.world("chats_to_express").sum()),
+            "express_to_chat": int(history.world("expresses_to_chat").sum()),
+            "preference_rise": float(preference[-1] - preference[min(1, len(preference) - 1)]),
+        }
+
+    @classmethod
+    def measures(cls) -> Sequence[Callable[[Any], dict[str, Any]]]:
+        from itinerant.model.workshop import outcomes
+
+        return outcomes.late_behaviour, outcomes.induction, outcomes.preference_ratchet, outcomes.entrainment
+
+    def links(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.network.pairs, self.memory.column(Bond, "strength").copy()
+
+    def explain_agent(self, agent: WorkshopAgent) -> Explanation:
+        beliefs = [
+            Belief(
+                "Collective trust", "21-25", agent.trust_mean, sqrt(agent.trust_variance), self.world.trust
+            ),
+            Belief("Neighbours expressing", "19", agent.observation, truth=agent.local_rate),
+            Belief("Empowerment", "12", agent.empowerment),
+            Belief("Preferred empowerment", "29", agent.preferred_empowerment),
+            Belief("Stamina", "14", agent.stamina),
+        ]
+        for tie in agent.ties:
+            name = f"Trust with {tie.neighbour.pos}"
+            beliefs.append(Belief(name, "15", tie.mean, sqrt(tie.variance), tie.bond.trust))
+        choices = []
+        for action, name in enumerate(ACTION_NAMES):
+            free_energy, probability = _planned(agent, name)
+            terms = agent.free_energy_terms(action)._asdict()
+            signed = {
+                term: -value if term.endswith("information") else value for term, value in terms.items()
+            }
+            choices.append(
+                Choice(name, itemised(signed, free_energy), free_energy, probability, agent.action == action)
+            )
+        return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS)
+
+
+def _planned(agent: WorkshopAgent, action: str) -> tuple[float, float]:
+    return getattr(agent, f"{action.lower()}_free_energy"), getattr(agent, f"{action.lower()}_probability")
