@@ -46,6 +46,7 @@ class Model(LazyModel):
     layout: ClassVar[Layout]
     reporters: ClassVar[Reporters] = {}  # a subclass's further columns
     lists_all_ties: ClassVar[bool] = True  # even those of a complete network
+    world_class: type | None = None
 
     def __init__(
         self,
@@ -78,6 +79,7 @@ class Model(LazyModel):
         self.summary_at, self.record_agents = summary_at, bool(record_agents)
         super().__init__(rng=self.seed)
 
+        self.agent_class = agent_class  # as given
         self.network = self.make_network()
         self._usual_class, self._exceptions = settings.read_agent_classes(
             agent_class, self.layout, self.network
@@ -164,6 +166,11 @@ class Model(LazyModel):
         return f"The {type(agent).__name__} on node {agent.pos!r}, at step {self.world.step},"
 
     # Settings
+
+    @classmethod
+    def with_classes(cls, agent_class: Any = None, world_class: type | None = None) -> type["Model"]:
+        """The model whose description and parameters include what these classes declare."""
+        return cls
 
     @classmethod
     def read_parameters(cls, values: Mapping[str, Any]) -> Any:
