@@ -1,5 +1,6 @@
-"""The workshop paper's three indicators of chaotic itinerancy (its section 5.1).
+"""Our reading of the workshop paper's three indicators of chaotic itinerancy (its section 5.1).
 
+The paper gives the thresholds, and leaves the details to a supplement that could not be obtained.
 Passing is no evidence of chaos: agents that act at random pass, and the textbook itinerant system fails.
 `analysis.classifier` has a test that tells them apart.
 """
@@ -19,7 +20,10 @@ EXPONENT_WINDOW = 20
 MAX_CLUSTERED_ROWS = 20_000
 NOISE = -1  # the label of a row that lies in no ruin
 
-CAVEAT = "The paper's test is not evidence of chaos: agents that act at random pass it too."
+CAVEAT = (
+    "The paper's test is our reading of it, since its details are in a supplement that we lack. "
+    "So read, it is not evidence of chaos: agents that act at random pass it too."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ class PaperTest:
     features: np.ndarray  # rows by columns, standardised
     labels: np.ndarray  # the ruin of each row, or NOISE
     residence_times: np.ndarray
-    exponent: np.ndarray
+    exponent: np.ndarray  # NaN where it is left out
     n_ruins: int
     residence_skewness: float
     exponent_mean: float
@@ -82,7 +86,8 @@ def paper_test(series: ArrayLike) -> PaperTest:
     labels = find_ruins(features)
     stays = residence_times(labels)
     exponent = local_exponent(features)
-    signs = np.sign(exponent)
+    defined = exponent[~np.isnan(exponent)]
+    changes = np.diff(np.sign(defined)) != 0
     return PaperTest(
         features=features,
         labels=labels,
@@ -90,9 +95,9 @@ def paper_test(series: ArrayLike) -> PaperTest:
         exponent=exponent,
         n_ruins=int(labels.max()) + 1,
         residence_skewness=skewness(stays),
-        exponent_mean=float(exponent.mean()),
-        exponent_sd=float(exponent.std()),
-        exponent_sign_changes=float(np.mean(signs[1:] != signs[:-1])),
+        exponent_mean=float(defined.mean()) if defined.size else 0.0,
+        exponent_sd=float(defined.std()) if defined.size else 0.0,
+        exponent_sign_changes=float(changes.mean()) if changes.size else 0.0,
     )
 
 
@@ -144,6 +149,10 @@ def skewness(stays: np.ndarray) -> float:
 
 
 def local_exponent(features: np.ndarray) -> np.ndarray:
-    """ln(d(t + 20) / d(t)) / 20, where d(t) is the length of the step from row t to the next."""
-    distance = np.linalg.norm(np.diff(features, axis=0), axis=1) + 1e-12
+    """ln(d(t + 20) / d(t)) / 20, where d(t) is the length of the step from row t to the next.
+
+    It is NaN where either step has length 0. Adding a small constant instead would let that constant decide.
+    """
+    distance = np.linalg.norm(np.diff(features, axis=0), axis=1)
+    distance[distance == 0] = np.nan
     return np.log(distance[EXPONENT_WINDOW:] / distance[:-EXPONENT_WINDOW]) / EXPONENT_WINDOW

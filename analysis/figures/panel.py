@@ -76,7 +76,7 @@ def envelope(steps: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndar
     if len(values) <= MAX_POINTS:
         return steps, values
     starts = np.linspace(0, len(values), MAX_POINTS // 2, endpoint=False).astype(int)
-    extremes = np.column_stack([np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)])
+    extremes = np.column_stack([np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)])
     return steps[starts].repeat(2), extremes.ravel()
 
 

@@ -5,12 +5,9 @@ from itertools import product
 import numpy as np
 
 import itinerant.batch.replication.workshop_figures as draw
-from itinerant.analysis.scan_score import scan_score
 from itinerant.batch.replication.experiment import Batch, Experiment
 from itinerant.batch.replication.rule import Bound, Number, Statistic, Studies
-from itinerant.batch.replication.statistics import PASSES, mean
-from itinerant.model import Model
-from itinerant.model.outcomes import Outcomes, series
+from itinerant.batch.replication.statistics import mean
 
 # For each value, Table 6's share of cells and its mean score.
 TABLE_6: dict[str, dict[float, tuple[str, str]]] = {
@@ -32,15 +29,6 @@ TABLE_6: dict[str, dict[float, tuple[str, str]]] = {
 CELLS = {str(values): dict(zip(TABLE_6, values, strict=True)) for values in product(*TABLE_6.values())}
 
 
-def five_indicators(model: Model) -> Outcomes:
-    test = model.summary()
-    rates = series(model, "expression_rate")
-    return {
-        PASSES: test[PASSES],
-        "score": scan_score(test["indicators_passed"], test["share_between_ruins"], rates),
-    }
-
-
 def cells_at(symbol: str = "", value: float = 0) -> list[str]:
     return [name for name, cell in CELLS.items() if not symbol or cell[symbol] == value]
 
@@ -55,7 +43,7 @@ def share_of_cells(cells: list[str]) -> Statistic:
 
 
 def mean_score(cells: list[str]) -> Statistic:
-    return lambda studies: np.mean([mean(cell, "score")(studies) for cell in cells], axis=0)
+    return lambda studies: np.mean([mean(cell, "indicators_passed")(studies) for cell in cells], axis=0)
 
 
 def most_cells(cells: list[str]) -> Bound:
@@ -66,8 +54,10 @@ SCAN = Experiment(
     "scan",
     "The parameter scan (Table 6)",
     "80 cells with 20 agents. A cell passes if two of its three trials pass the three primary indicators. "
-    "The paper only names the other two indicators of its score. Here they are a share of steps between "
-    "ruins from 10% to 50%, and an sd of the expression rate above 0.1.",
+    "The table's caption speaks of five indicators, but no score in it exceeds 3, and the scores go with "
+    "the pass rate as the three indicators do in Table 12. So a score is read as the count of those three. "
+    "That reading was made after our results were seen. A pass is cheap here: the opening burst alone can "
+    "earn it.",
     [
         Batch(
             {
@@ -80,8 +70,6 @@ SCAN = Experiment(
                 for name, cell in CELLS.items()
             },
             seeds=40,
-            diagnose=False,
-            measure=five_indicators,
         )
     ],
     [
@@ -109,11 +97,12 @@ SCAN = Experiment(
         ),
         *(
             Number(
-                f"Mean score out of five at {symbol} = {value:g}",
+                f"Mean score at {symbol} = {value:g}",
                 "Table 6",
                 score,
                 3,
                 mean_score(cells_at(symbol, value)),
+                fitted=True,
             )
             for symbol, rows in TABLE_6.items()
             for value, (_, score) in rows.items()

@@ -58,7 +58,7 @@ class WorkshopModel(ExpressionModel):
         outcomes=OUTCOMES,
         interventions=(SetParameters, PulseTrust),
         look=Look(
-            seed=3,
+            seed=13,
             featured=("hill_strength", "trust_coupling", "action_precision", "n_agents", "network"),
             colour="action",
             legend=ACTION_NAMES,

@@ -28,6 +28,14 @@ def test_local_exponent_of_exponential_growth_is_its_rate():
     assert exponent == pytest.approx(np.full(79, 0.03))
 
 
+def test_steps_of_length_zero_are_left_out_of_the_exponent():
+    lengths = np.exp(0.03 * np.arange(99.0))
+    lengths[[5, 40]] = 0
+    test = paper_test(np.cumsum([0, *lengths]))
+    assert np.flatnonzero(np.isnan(test.exponent)).tolist() == [5, 20, 40]
+    assert (test.exponent_mean, test.exponent_sd, test.exponent_sign_changes) == pytest.approx((0.03, 0, 0))
+
+
 def test_planted_ruins_and_stays_are_found():
     stays = [5, 7, 6, 200, 9, 12, 8, 10, 11]
     test = paper_test(blobs(np.repeat([0, 1, 2] * 3, stays)))
@@ -46,6 +54,7 @@ def test_equal_stays_fail_the_residence_indicator_alone():
 def test_a_constant_series_is_one_ruin():
     test = paper_test(np.full((100, 3), 0.1))
     assert (test.n_ruins, test.passes) == (1, False)
+    assert (test.exponent_mean, test.exponent_sd, test.exponent_sign_changes) == (0, 0, 0)
 
 
 def test_textbook_itinerancy_fails():

@@ -35,7 +35,7 @@ def test_json_files_and_python_agree_and_nothing_is_overwritten(henon, tmp_path)
 def test_the_report_names_the_columns_and_carries_the_caveat(henon):
     report = invoke("diagnose", henon).stdout
     for words in ("Columns used: x, y", "Left out 'step'", "Verdict: chaos", CAVEAT):
-        assert words in report
+        assert words in " ".join(report.split())
 
 
 def test_a_runs_folder_gives_the_runs_own_answer(tmp_path):

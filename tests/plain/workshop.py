@@ -224,8 +224,9 @@ class PlainWorkshop(mesa.Model):
                 min_cluster_size=15, min_samples=5, algorithm="prims_kdtree"
             ).fit_predict(x)
             stays = [len(run) for run in np.split(labels, np.flatnonzero(np.diff(labels)) + 1) if run[0] >= 0]
-            distance = np.linalg.norm(np.diff(x, axis=0), axis=1) + 1e-12
-            exponent = np.log(distance[20:] / distance[:-20]) / 20
+            distance = np.linalg.norm(np.diff(x, axis=0), axis=1)
+            moved = (distance[20:] > 0) & (distance[:-20] > 0)
+            exponent = np.log(distance[20:][moved] / distance[:-20][moved]) / 20
             summary["exponent_sd"] = exponent.std()
             summary["passes_paper_test"] = bool(
                 express.any()

@@ -12,7 +12,6 @@ from itinerant.analysis.correlation import lagged_correlation
 from itinerant.analysis.free_energy_shares import free_energy_shares
 from itinerant.analysis.hysteresis import hysteresis
 from itinerant.analysis.ratchet import ratchet
-from itinerant.analysis.scan_score import scan_score
 from itinerant.analysis.synchrony import action_synchrony, kuramoto_order, state_synchrony
 from itinerant.analysis.transfer_entropy import transfer_entropy, transfer_entropy_p_value
 from itinerant.model import IsingModel, WorkshopModel
@@ -107,12 +106,6 @@ def test_lagged_correlation():
     assert lagged_correlation(moving_average, moving_average) == pytest.approx(0.5, abs=0.02)
     assert lagged_correlation(noise, -np.roll(noise, 3), 3) == pytest.approx(-1)
     assert math.isnan(lagged_correlation([1] * 9, X))
-
-
-def test_scan_score():
-    assert scan_score(3, 0.23, [0, 1]) == 5
-    assert scan_score(2, 0.56, [0, 1]) == 3
-    assert scan_score(1, 0.04, [0.5, 0.6]) == 1
 
 
 def test_free_energy_shares():
