@@ -57,10 +57,7 @@ def command(
     refuse_overwriting(out, FILES)
     if markdown:
         check_page(markdown)
-    settings: dict[str, dict[str, Any]] = {}
-    for path in calibration:
-        for model, values in read_calibration(path).items():
-            settings.setdefault(model, {}).update(values)
+    settings = read_calibration(*calibration)
     out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path is found before a long run
 
     seed = FIRST_SEED if first_seed is None else first_seed

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ import pandas as pd
 
 from itinerant.analysis.intervals import Interval, outcome_interval
 from itinerant.analysis.sweep_tables import is_rate
+from itinerant.batch.calibration.saved import FORMAT_VERSION, Values, defaults_of
 from itinerant.batch.calibration.targets import (
     FRESH_SEEDS_FROM,
     Target,
@@ -26,10 +26,7 @@ from itinerant.batch.conditions import run_conditions
 from itinerant.model import Model, model_named
 from itinerant.model.outcomes import Outcomes
 
-FORMAT_VERSION = 1
 WORST_MISS = 1000  # in tolerances; also what an undefined statistic counts as
-
-type Values = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +48,7 @@ class Calibration:
                 "values": self.values,
                 "start": self.start,
                 "set": self.settings,
+                "defaults": defaults_of(self.model),
                 "fresh_seeds": [self.fresh_seeds[0], self.fresh_seeds[-1]],
                 "targets": json.loads(self.table.to_json(orient="records")),
             },
@@ -126,24 +124,12 @@ def calibrate(
         if on_generation:
             on_generation(generation + 1, plan.generations, float(np.median(losses)))
     # The search's centre: its best candidate is the luckiest as much as the best.
-    values = _decode(plan, search.result.xfavorite)
+    values = _decode(plan, search.result.xfavorite) if plan.generations else start
     before, after = _outcomes(plan, [start, values], FRESH_SEEDS_FROM, workers, plan.fresh_seeds)
     table = pd.DataFrame(map(_compared, plan.target, before, after))
     settings = {name: value for name, value in plan.set.items() if name not in values}
     fresh = range(FRESH_SEEDS_FROM, FRESH_SEEDS_FROM + plan.fresh_seeds)
     return Calibration(plan.model, start, values, settings, table, fresh)
-
-
-def read_calibration(path: str | PathLike[str]) -> dict[str, Values]:
-    """A saved calibration's parameters, under its model's name."""
-    try:
-        saved = json.loads(Path(path).read_bytes())
-        version, found = saved["format_version"], {str(saved["model"]): {**saved["set"], **saved["values"]}}
-    except (ValueError, KeyError, TypeError):
-        raise ValueError(f"{path} is not a file that `itinerant calibrate --out` wrote.") from None
-    if version != FORMAT_VERSION:
-        raise ValueError(f"{path} has format version {version}, and this release reads {FORMAT_VERSION}.")
-    return found
 
 
 def _is_logarithmic(low: float, high: float) -> bool:

@@ -68,7 +68,7 @@ class Targets(Table):
     steps: Steps | None = None
     seeds: Seeds = 20
     fresh_seeds: Seeds = 200
-    generations: int = Field(30, ge=1, le=100_000)
+    generations: int = Field(30, ge=0, le=100_000)  # 0 only scores the start
     population: int | None = Field(None, ge=4, le=1000)
     spread: float = Field(0.25, gt=0, le=1)  # of the first candidates, as a share of each range
 
