@@ -47,7 +47,11 @@ class CultureAgent(Agent):
     conversations: Sequence[Conversation]
 
     def perceive(self) -> None:
-        """Feel as good as the idea one holds has felt so far (eq 6)."""
+        """Feel as good as the idea one holds has felt so far (eq 6).
+
+        eq 6: s = s_old (1 − x) + s_new x
+        x is belief in the new idea, and s the chance of feeling good, overall and with each idea.
+        """
         old = self.old_positive / (self.old_positive + self.old_negative)
         new = self.new_positive / (self.new_positive + self.new_negative)
         self.valence = old * (1.0 - self.belief) + new * self.belief
@@ -80,7 +84,11 @@ class CultureAgent(Agent):
         self.remember()
 
     def score_options(self) -> None:
-        """A visit appeals if its expected free energy is low, or if it is a habit (eq 11)."""
+        """A visit appeals if its expected free energy is low, or if it is a habit (eq 11).
+
+        eq 11: P ∝ people · exp(γ_E,visit ln(habit) − κ γ G)
+        G is the expected free energy, and γ the agent's precision. An option stands for so many people.
+        """
         p = self.p
         precision = p.visit_precision * confidence(self.valence if p.valence_sets_visits else NEUTRAL, p)
         for option in self.options:
@@ -101,12 +109,20 @@ class CultureAgent(Agent):
             option.probability *= 1.0 / total
 
     def expected_free_energy(self, option: Option) -> float:
-        """G: the risk of hearing what one would rather not, less the appeal of novelty (eq 12)."""
+        """G: the risk of hearing what one would rather not, less the appeal of novelty (eq 12).
+
+        eq 12: G = risk − novelty
+        """
         terms = self.free_energy_terms(option)
         return terms.risk - terms.novelty
 
     def free_energy_terms(self, option: Option) -> FreeEnergy:
-        """Each term of eq 12 by name. One expects to hear what one heard last time (eqs 3, 13 and 14)."""
+        """Each term of eq 12 by name. One expects to hear what one heard last time (eqs 3, 13 and 14).
+
+        eq 3, 13, 14: Remembered: q = heard
+        eq 3, 13, 14: Stranger: q = ½
+        q is the support for the new idea that one expects to hear.
+        """
         expected, novelty = STRANGERS_VIEW, self.p.novelty
         if option.partner == self:
             expected, novelty = hedged(self.belief), 0.0
@@ -127,7 +143,11 @@ class CultureAgent(Agent):
         return wording(meant, self.noise, partner.index, p) if p.noisy_expression else meant
 
     def update_belief(self) -> None:
-        """Be persuaded by one's own words and by the others' (eqs 5 and 2). A rogue never is."""
+        """Be persuaded by one's own words and by the others' (eqs 5 and 2). A rogue never is.
+
+        eq 5: evidence = Σ (γ_self z_own + γ_other z_other)
+        z is a remark, as log-odds for the new idea. The sum is over the day's conversations.
+        """
         evidence = 0.0
         for conversation in self.conversations:
             evidence += self.commitment * conversation.said + self.sensitivity * conversation.reply.said
@@ -136,7 +156,11 @@ class CultureAgent(Agent):
             self.belief = softened(persuaded(self.belief, evidence), volatility)
 
     def remember(self) -> None:
-        """Keep each partner's words (eq 4) and both speakers' feelings, and strengthen both habits."""
+        """Keep each partner's words (eq 4) and both speakers' feelings, and strengthen both habits.
+
+        eq 4: heard ← o
+        o is the partner's remark.
+        """
         for conversation in self.conversations:
             own, heard = hedged(sigmoid(conversation.said)), hedged(sigmoid(conversation.reply.said))
             conversation.option.heard, conversation.option.day_heard = heard, self.world.step

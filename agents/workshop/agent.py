@@ -85,7 +85,12 @@ class WorkshopAgent(Agent):
             tie.infer()
 
     def infer_trust(self) -> None:
-        """Predict collective trust, look at the neighbours, and correct: a Kalman filter (eqs 19-25)."""
+        """Predict collective trust, look at the neighbours, and correct: a Kalman filter (eqs 19-25).
+
+        eq 19: o = e + √R · noise
+        eq 21: m ← a_S m + b_S + c_S^Hill Hill(o_last)
+        m is believed trust, e the share of neighbours expressing, and o a view of e with variance R.
+        """
         p = self.p
         mean = next_trust(self.trust_mean, trust_gain(clip(self.observation, 0.0, 1.0), 0.0, p), p)
         variance = next_variance(self.trust_variance, p.trust_decay, p.trust_noise)
@@ -94,7 +99,11 @@ class WorkshopAgent(Agent):
         self.trust_mean, self.trust_variance = kalman_update(mean, variance, self.observation, noise)
 
     def learn_preference(self) -> None:
-        """Come to want more empowerment after a breakthrough among trusted people (eqs 26-31)."""
+        """Come to want more empowerment after a breakthrough among trusted people (eqs 26-31).
+
+        eq 26, 29: μ_U ← μ_U + gain · mastery · (u − μ_U) + σ_μ · noise
+        u is the empowerment felt, and μ_U that wanted.
+        """
         overshoot = self.empowerment - self.preferred_empowerment
         growth = learning_gain(self.trust_mean, self.p) * mastery(overshoot, self.p) * overshoot
         self.preferred_empowerment += growth + self.p.preference_noise * self.noise.normal(DRIFT)
@@ -122,7 +131,11 @@ class WorkshopAgent(Agent):
         self.rest_probability, self.chat_probability, self.express_probability = probabilities
 
     def expected_free_energy(self, action: int) -> float:
-        """G: the risk of missing one's preferences, less the information to be gained (eqs 37 and 55)."""
+        """G: the risk of missing one's preferences, less the information to be gained (eqs 37 and 55).
+
+        eq 37, 55: G = Risk_S + Risk_u + Risk_H + Risk_W − I_S − I_W
+        S stands for collective trust, u for empowerment, H for stamina and W for ties. I is information.
+        """
         terms = self.free_energy_terms(action)
         risk = terms.trust_risk + terms.empowerment_risk + terms.stamina_risk + terms.tie_risk
         return risk - (terms.trust_information + terms.tie_information)

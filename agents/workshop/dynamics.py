@@ -12,7 +12,10 @@ ACTION_NAMES = ("Rest", "Chat", "Express")
 
 @equation
 def hill(x: float, threshold: float, steepness: float) -> float:
-    """Share of the cooperative effect reached at participation `x` (eq 6)."""
+    """Share of the cooperative effect reached at participation `x` (eq 6).
+
+    eq 6: Hill(x) = x^n / (x^n + K^n)
+    """
     if x <= 0.0:
         return 0.0
     # Equal to x^n / (x^n + K^n), which a steep n would turn into 0/0.
@@ -21,20 +24,32 @@ def hill(x: float, threshold: float, steepness: float) -> float:
 
 @equation
 def trust_gain(expression_rate: float, chat_rate: float, p: WorkshopParameters) -> float:
-    """What a step adds to collective trust, which jumps once a critical mass expresses (eqs 11 and 16)."""
+    """What a step adds to collective trust, which jumps once a critical mass expresses (eqs 11 and 16).
+
+    eq 11, 16: gain = b_S + c_S^Hill Hill(e) + c_S^chat c
+    e and c are the shares of agents who express and who chat.
+    """
     cooperation = hill(expression_rate, p.hill_threshold, p.hill_coefficient)
     return p.trust_baseline + p.hill_strength * cooperation + p.chat_trust_gain * chat_rate
 
 
 @equation
 def next_trust(trust: float, gain: float, p: WorkshopParameters) -> float:
-    """Collective trust fades unless it is renewed (eqs 11, 16, 21 and 33)."""
+    """Collective trust fades unless it is renewed (eqs 11, 16, 21 and 33).
+
+    eq 11, 16: S ← a_S S + gain
+    S is collective trust. The world adds noise of size σ_S.
+    """
     return p.trust_decay * trust + gain
 
 
 @equation
 def next_variance(variance: float, decay: float, noise: float) -> float:
-    """Uncertainty about something that decays and is jostled by noise (eqs 22 and 34)."""
+    """Uncertainty about something that decays and is jostled by noise (eqs 22 and 34).
+
+    eq 22, 34: v ← a_S^2 v + σ_S^2
+    v is the variance of the belief about trust. Ties have their own decay and noise.
+    """
     return decay * decay * variance + noise * noise
 
 
@@ -44,6 +59,9 @@ def next_empowerment(
 ) -> float:
     """Empowerment grows with one's own expression and with that of `others` (eqs 12 and 35).
 
+    eq 12, 35: u ← α_U u + η_self [Express]
+        + η_other e (1 + γ_coop σ(u)) + κ σ(S) e
+    u is empowerment, e the share of neighbours expressing, and [Express] is 1 if one expresses, or else 0.
     `amplifier` is σ(trust) in the world. An agent with the incomplete model takes it to be 0.
     """
     own = p.self_expression_gain if action == EXPRESS else 0.0
@@ -53,7 +71,13 @@ def next_empowerment(
 
 @equation
 def stamina_change(action: int, others: float, p: WorkshopParameters) -> float:
-    """Rest restores, chat costs little, and expression costs less when `others` join (eqs 14 and 36)."""
+    """Rest restores, chat costs little, and expression costs less when `others` join (eqs 14 and 36).
+
+    eq 14, 36: Rest: change = H_rec
+    eq 14, 36: Chat: change = −c_chat
+    eq 14, 36: Express: change = −c_exp (1 − c_H^Hill Hill(e))
+    e is the share of neighbours expressing. This Hill has its own K_H and n_H.
+    """
     if action == REST:
         return p.rest_recovery
     if action == CHAT:
@@ -64,7 +88,11 @@ def stamina_change(action: int, others: float, p: WorkshopParameters) -> float:
 
 @equation
 def next_stamina(stamina: float, change: float, p: WorkshopParameters) -> float:
-    """Stamina stays between empty and full (eqs 14 and 36)."""
+    """Stamina stays between empty and full (eqs 14 and 36).
+
+    eq 14, 36: H ← clip(H + change, 0, H_max)
+    H is stamina.
+    """
     return clip(stamina + change, 0.0, p.max_stamina)
 
 
@@ -78,5 +106,9 @@ def synchrony(one: int, other: int) -> float:
 
 @equation
 def next_tie_trust(tie_trust: float, in_step: float, amplifier: float, p: WorkshopParameters) -> float:
-    """A pair's trust follows their synchrony `in_step`, scaled by `amplifier` = σ(trust) (eq 15)."""
+    """A pair's trust follows their synchrony `in_step`, scaled by `amplifier` = σ(trust) (eq 15).
+
+    eq 15: W ← a_W W + b_W + c_W φ σ(S)
+    W is the pair's trust and S the group's. φ is 1 if both express, ½ if both chat, and else below 0.
+    """
     return p.tie_decay * tie_trust + p.tie_baseline + p.synchrony_gain * in_step * amplifier

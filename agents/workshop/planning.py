@@ -42,13 +42,22 @@ def narrowing(variance: float, noise: float) -> float:
 
 @equation
 def information_gain(narrowed: float) -> float:
-    """What is learnt, in nats, as a belief is `narrowed` by one factor after another (eqs 52-54)."""
+    """What is learnt, in nats, as a belief is `narrowed` by one factor after another (eqs 52-54).
+
+    eq 52-54: I = ½ ln(1 + v / R)
+    eq 56: v ← v exp(−2 I)
+    v is the belief's variance, and R that of an observation. Of ties, only a chat tells anything.
+    """
     return 0.5 * log(narrowed)
 
 
 @equation
 def foresee_trust(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
-    """Risk that collective trust misses the preference, and information about it (eqs 32-34, 41, 53, 56)."""
+    """Risk that collective trust misses the preference, and information about it (eqs 32-34, 41, 53, 56).
+
+    eq 18, 41: Risk_S = w_S Σ ((m − μ_S)^2 + v)
+    m and v are the mean and variance of the trust foreseen. The sum is over the horizon.
+    """
     p = agent.p
     mean, variance, noise = agent.trust_mean, agent.trust_variance, observation_variance(action, p)
     gain, risk, narrowed = expected_trust_gain(action, p), 0.0, 1.0
@@ -63,7 +72,11 @@ def foresee_trust(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
 
 @equation
 def foresee_empowerment(agent: "WorkshopAgent", action: int) -> float:
-    """Risk that empowerment misses the preference (eqs 35, 43 and 44)."""
+    """Risk that empowerment misses the preference (eqs 35, 43 and 44).
+
+    eq 18, 44: Risk_u = w_U Σ (u − μ_U)^2
+    u is the empowerment foreseen. The sum is over the horizon.
+    """
     p = agent.p
     empowerment, trust, others = agent.empowerment, agent.trust_mean, expected_expression(agent)
     preferred, risk, amplifier = agent.preferred_empowerment, 0.0, 0.0
@@ -77,7 +90,11 @@ def foresee_empowerment(agent: "WorkshopAgent", action: int) -> float:
 
 @equation
 def foresee_stamina(agent: "WorkshopAgent", action: int) -> float:
-    """Risk that stamina misses the preference (eqs 36, 45 and 46)."""
+    """Risk that stamina misses the preference (eqs 36, 45 and 46).
+
+    eq 18, 46: Risk_H = w_H Σ (H − μ_H)^2
+    H is the stamina foreseen. The sum is over the horizon.
+    """
     p = agent.p
     stamina, change = agent.stamina, stamina_change(action, expected_expression(agent), p)
     risk = 0.0
@@ -89,7 +106,11 @@ def foresee_stamina(agent: "WorkshopAgent", action: int) -> float:
 
 @equation
 def foresee_ties(agent: "WorkshopAgent", action: int) -> tuple[float, float]:
-    """Risk that trust with neighbours misses the preference, and information about it (eqs 51, 54, 56)."""
+    """Risk that trust with neighbours misses the preference, and information about it (eqs 51, 54, 56).
+
+    eq 51: Risk_W = w_W Σ ((W − μ_W)^2 + v / k)
+    W and v are the mean trust foreseen with k neighbours, and its variance. The sum is over the horizon.
+    """
     p, n_ties = agent.p, len(agent.ties)
     if n_ties == 0:
         return 0.0, 0.0
@@ -115,7 +136,11 @@ def expected_trust_gain(action: int, p: WorkshopParameters) -> float:
 
 @equation
 def expected_expression(agent: "WorkshopAgent") -> float:
-    """The share of others expected to express, which follows believed trust (eq 17)."""
+    """The share of others expected to express, which follows believed trust (eq 17).
+
+    eq 17: e = clip(m, 0, 1)
+    m is believed trust.
+    """
     return clip(agent.trust_mean, 0.0, 1.0)
 
 

@@ -1,0 +1,73 @@
+"""A run as an animated GIF: the agents and their links, above one chart."""
+
+import io
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection
+from PIL import Image
+
+from itinerant.analysis.figures.marks import Marks, draw_marks
+from itinerant.analysis.figures.names import MAX_NAMED, drawable_names
+from itinerant.analysis.figures.run import People, draw_chart
+from itinerant.analysis.figures.style import new_figure
+
+MOST_FRAMES = 135
+MILLISECONDS = 250  # a frame; a group that flips at every one then flashes twice a second
+
+
+def shown_steps(last: int) -> list[int]:
+    """An odd stride, since an even one would hide a group that flips at every step."""
+    return sorted({*range(0, last, -(-last // (MOST_FRAMES - 1)) | 1), last})
+
+
+def animation(
+    title: str,
+    places: np.ndarray,
+    people: People,
+    links: Callable[[int], tuple[np.ndarray, np.ndarray]],
+    chart: tuple[str, Mapping[str, np.ndarray]],
+    marks: Marks,
+) -> bytes:
+    """`people.values` has a row for each of `shown_steps`, and `links(row)` gives its pairs and weights."""
+    figure = new_figure(6, 6)
+    canvas = FigureCanvasAgg(figure)
+    group, series = figure.subplots(2, height_ratios=[4, 1])
+    figure.suptitle(title, fontweight="bold", parse_math=False)
+    draw_chart(series, *chart, size=9)
+    series.set_xlabel("Step", fontsize=9)
+    draw_marks([series], marks, 8, 80)
+    group.set(xlim=(-1.15, 1.15), ylim=(1.2, -1.15))
+    group.set_axis_off()
+    group.legend(
+        handles=people.keys(), ncols=3, loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=9
+    )
+    lines = LineCollection([])
+    group.add_collection(lines)
+    dots = group.scatter(*places.T, s=min(7000 / len(places), 600), edgecolors="white")
+    moving = [lines, dots, cursor := series.axvline(0, color="black"), counter := group.text(-1.15, -1.2, "")]
+    if len(places) <= MAX_NAMED:
+        names, fonts = drawable_names(people.names)
+        drop = (0, -2 - dots.get_sizes()[0] ** 0.5 / 2)
+        style = {"ha": "center", "va": "top", "fontsize": 7, "fontfamily": fonts, "parse_math": False}
+        for name, place in zip(names, places, strict=True):
+            moving.append(group.annotate(name, place, drop, textcoords="offset points", **style))  # type: ignore[arg-type]
+    for artist in moving:
+        artist.set_animated(True)
+    canvas.draw()
+    background, frames = canvas.copy_from_bbox(figure.bbox), []
+    for row, step in enumerate(shown_steps(len(next(iter(chart[1].values()))) - 1)):
+        pairs, weights = links(row)
+        lines.set(segments=places[pairs], color=[(0.3, 0.35, 0.4, 0.15 + 0.45 * w) for w in weights.clip(0, 1)])
+        dots.set(facecolor=people.colours(people.values[row]))
+        cursor.set_xdata([step])
+        counter.set_text(f"Step {step}")
+        canvas.restore_region(background)
+        for artist in moving:
+            figure.draw_artist(artist)
+        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        frames.append(picture.quantize(128, Image.Quantize.FASTOCTREE))
+    file = io.BytesIO()
+    frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=MILLISECONDS, loop=0)
+    return file.getvalue()

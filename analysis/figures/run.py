@@ -1,0 +1,96 @@
+"""A run as the page charts it, at the width of a journal's column."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from itinerant.analysis.figures.marks import Marks, draw_marks
+from itinerant.analysis.figures.names import MAX_NAMED, drawable_names
+from itinerant.analysis.figures.panel import MAX_RASTER, envelope, spread_out
+from itinerant.analysis.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, label
+
+COLUMN = 3.4  # inches
+SIZE = 7  # points, the least that journals commonly ask for
+LINES = ((VERMILION, 1.0), ("#39434e", 0.6), (GREEN, 0.8), (SKY, 0.8), (PURPLE, 0.8))
+GRADES = LinearSegmentedColormap.from_list("grades", [ORANGE, "#d3d6da", BLUE])
+
+type Charts = Mapping[str, Mapping[str, np.ndarray]]  # by title, and then by each line's name
+
+
+@dataclass(frozen=True)
+class People:
+    """What colours each agent at each step."""
+
+    title: str
+    names: Sequence[object]
+    values: np.ndarray  # steps by agents: places in `legend` or, if `graded`, from 0 to 1
+    legend: Sequence[str]
+    graded: bool
+
+    def colours(self, values: np.ndarray) -> np.ndarray:
+        """Red, green and blue for each of `values`, as on the page."""
+        if self.graded:
+            return np.asarray(GRADES(values.astype(float)))[..., :3]
+        kinds = (GREY, BLUE, ORANGE, GREEN, PURPLE, SKY) if len(self.legend) > 2 else (GREY, ORANGE)
+        return np.array([to_rgb(each) for each in kinds])[values.astype(int) % len(kinds)]
+
+    def keys(self) -> list[Patch]:
+        colours = self.colours(np.arange(len(self.legend)))
+        return [Patch(color=colour, label=name) for colour, name in zip(colours, self.legend, strict=True)]
+
+
+def run_figure(title: str, charts: Charts, people: People | None, marks: Marks) -> Figure:
+    heights = [0.55] * len(charts)
+    if people:
+        count = len(people.names)
+        heights.append(max(0.115 * count, 0.3) if count <= MAX_NAMED else 1.5)
+    height = sum(heights) + 0.36 * len(heights) + 0.6 + 0.13 * min(len(marks), 12)
+    figure = Figure(figsize=(COLUMN, height), dpi=300, layout="constrained")
+    figure.suptitle(textwrap.fill(title, 48), fontsize=SIZE + 1, fontweight="bold", parse_math=False)
+    column = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (name, lines) in zip(column, charts.items(), strict=False):
+        draw_chart(axes, name, lines)
+    if people:
+        draw_people(column[-1], people)
+    column[-1].set_xlabel("Step", fontsize=SIZE)
+    draw_marks(list(column), marks, SIZE, 56)
+    return figure
+
+
+def draw_chart(axes: Axes, title: str, lines: Mapping[str, np.ndarray], size: float = SIZE) -> None:
+    for place, (name, values) in enumerate(lines.items()):
+        colour, width = LINES[place % len(LINES)]
+        axes.plot(*envelope(np.arange(len(values)), values), color=colour, lw=width, label=name)
+        axes.set_xlim(0, max(len(values) - 1, 1))
+    axes.yaxis.set_major_locator(MaxNLocator(3))
+    _head(axes, title, axes.get_lines(), size)
+
+
+def draw_people(axes: Axes, people: People) -> None:
+    steps, count = people.values.shape
+    sample = people.values[np.ix_(spread_out(steps, MAX_RASTER[1]), spread_out(count, MAX_RASTER[0]))]
+    extent = (-0.5, steps - 0.5, count - 0.5, -0.5)
+    axes.imshow(people.colours(sample.T), aspect="auto", interpolation="none", extent=extent)
+    if count <= MAX_NAMED:
+        names, fonts = drawable_names(people.names)
+        axes.set_yticks(range(count), names, fontfamily=fonts, parse_math=False)
+    sampled = " (an even sample)" * (sample.shape != people.values.shape)
+    _head(axes, people.title + sampled, people.keys(), SIZE)
+
+
+def _head(axes: Axes, title: str, keys: Sequence[object], size: float) -> None:
+    """The title, with the legend on the line below it."""
+    label(axes)
+    axes.set_title(title, loc="left", fontsize=size, fontweight="bold", pad=size + 6, parse_math=False)
+    spacing = {"borderpad": 0, "borderaxespad": 0.3, "handlelength": 1.2, "columnspacing": 1}
+    place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": len(keys)}
+    axes.legend(handles=keys, fontsize=size, frameon=False, handletextpad=0.4, **spacing, **place)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.tick_params(labelsize=size, length=2, pad=2)
