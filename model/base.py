@@ -265,6 +265,10 @@ class Model(LazyModel):
             raise unknown_name(name, known, "attribute")
         return self.memory.column(self.layout.agent, name)
 
+    def marks(self) -> list[tuple[int, str]]:
+        """The step and label of each intervention, for a time axis."""
+        return [(each.step, each.label()) for each in self.interventions]
+
     def diagnosed_series(self) -> np.ndarray:
         """What a test of itinerancy is given: steps, from the first, by `description.diagnosed_columns`."""
         return np.column_stack([self.history.world(name)[1:] for name in self.description.diagnosed_columns])

@@ -34,6 +34,8 @@ class Look:
     gauge: tuple[str, str] | None = None  # an attribute from 0 to 1, drawn around each agent, and its name
     badges: Mapping[str, str] = field(default_factory=dict)  # up to two true-or-false attributes, with names
     offers: tuple[Offer, ...] = ()
+    uncounted: str | None = None  # the badge of agents whom the model's shares leave out
+    tallies: Mapping[str, str] = field(default_factory=dict)  # entries of the summary beside the outcomes
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class Explanation:
     beliefs: tuple[Belief, ...]
     choices: tuple[Choice, ...]
     equations: Mapping[str, str]  # the equation of each term, of "free energy" and of "probability"
+    rule: str = ""  # how the probabilities follow from the rest, with this agent's numbers
 
 
 def itemised(terms: Mapping[str, float], free_energy: float) -> dict[str, float]:

@@ -25,6 +25,10 @@ class Intervention(pydantic.BaseModel):
     def check(self, parameters: Parameters) -> None:
         """Raise a ValueError if this cannot be done to a model with these parameters."""
 
+    def settled(self, model: "Model") -> "Intervention":
+        """As it would be done to `model` now, with nothing left to chance. Refused if it would do nothing."""
+        return self
+
     def label(self) -> str:
         """A few words for a time axis."""
         return self.kind.replace("_", " ")

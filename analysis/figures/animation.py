@@ -59,7 +59,9 @@ def animation(
     background, frames = canvas.copy_from_bbox(figure.bbox), []
     for row, step in enumerate(shown_steps(len(next(iter(chart[1].values()))) - 1)):
         pairs, weights = links(row)
-        lines.set(segments=places[pairs], color=[(0.3, 0.35, 0.4, 0.15 + 0.45 * w) for w in weights.clip(0, 1)])
+        lines.set(
+            segments=places[pairs], color=[(0.3, 0.35, 0.4, 0.15 + 0.45 * w) for w in weights.clip(0, 1)]
+        )
         dots.set(facecolor=people.colours(people.values[row]))
         cursor.set_xdata([step])
         counter.set_text(f"Step {step}")

@@ -1,6 +1,6 @@
 """Figures in the manner of the culture paper's 6, 8 and 9: red is the old idea, blue the new."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,30 +10,58 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from itinerant.analysis.figures.marks import Marks, draw_marks
+from itinerant.analysis.figures.names import MAX_NAMED, drawable_names
 from itinerant.analysis.figures.style import BLUE, GREY, PURPLE, VERMILION, label, new_figure
 
 IDEAS = LinearSegmentedColormap.from_list("ideas", [VERMILION, "#E3DED8", BLUE])
 MOST_AGENTS, MOST_DAYS = 400, 300  # more than these are drawn as an even sample
 
 
-def culture_figure(beliefs: np.ndarray, rogues: np.ndarray, hosts: np.ndarray, title: str) -> Figure:
+def culture_figure(
+    beliefs: np.ndarray,
+    rogues: np.ndarray,
+    hosts: np.ndarray,
+    title: str,
+    marks: Marks = (),
+    names: Sequence[object] = (),
+) -> Figure:
     """The square on the first and last day, and every belief between. Each array is days by agents."""
     figure = new_figure(11, 8)
     axes = figure.subplot_mosaic([["first", "last"], ["time", "time"]])
     figure.suptitle(title, fontweight="bold", parse_math=False)
     draw_square(axes["first"], beliefs[0], rogues[0], hosts[0], "The square on day 0 (a star is a rogue)")
     draw_square(axes["last"], beliefs[-1], rogues[-1], hosts[-1], f"Day {len(beliefs) - 1}, with its visits")
-    draw_beliefs(axes["time"], beliefs, rogues, "Each ordinary agent's belief, and their mean")
+    draw_beliefs(
+        axes["time"], beliefs, rogues, "Each ordinary agent's belief, and their mean", old_idea=False
+    )
+    draw_marks([axes["time"]], marks)
+    if 0 < len(names) <= MAX_NAMED:
+        for square in ("first", "last"):
+            name_agents(axes[square], names)
     figure.colorbar(axes["first"].collections[1], ax=axes["last"], label="Belief in the new idea", shrink=0.8)
     return figure
+
+
+def spiral(count: int) -> np.ndarray:
+    """Evenly spread places within the unit circle, as a sunflower's seeds are."""
+    order = np.arange(count) + 0.5
+    angle = order * np.pi * (3 - np.sqrt(5))
+    return np.sqrt(order / count)[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+
+
+def name_agents(axes: Axes, nodes: Sequence[object]) -> None:
+    names, fonts = drawable_names(nodes)
+    style = {"ha": "center", "va": "top", "fontsize": 7, "fontfamily": fonts, "parse_math": False}
+    for name, place in zip(names, spiral(len(names)), strict=True):
+        axes.annotate(name, place, (0, -8), textcoords="offset points", **style)  # type: ignore[arg-type]
+    axes.set_aspect("auto")
 
 
 def draw_square(axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, hosts: np.ndarray, title: str) -> None:
     """Agents on a spiral, coloured by belief, with a line for each visit (Figure 6)."""
     count = min(len(beliefs), MOST_AGENTS)
-    order = np.arange(count) + 0.5
-    angle = order * np.pi * (3 - np.sqrt(5))
-    places = np.sqrt(order)[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    places = spiral(count)
     visits = [(places[visitor], places[host]) for visitor, host in enumerate(hosts[:count]) if host < count]
     axes.add_collection(LineCollection(visits, colors=GREY, linewidths=0.8, zorder=0))
     size = min(9000 / count, 200)
@@ -46,22 +74,27 @@ def draw_square(axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, hosts: np.n
     axes.set_axis_off()
 
 
-def draw_beliefs(axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, title: str) -> None:
-    """Support for the old idea over the days, as the paper plots it (Figure 9)."""
-    support = np.ma.masked_array(1 - beliefs, rogues)
+def draw_beliefs(
+    axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, title: str, old_idea: bool = True
+) -> None:
+    """Support over the days for the old idea, as the paper plots it (Figure 9), or else for the new."""
+    support = np.ma.masked_array(1 - beliefs if old_idea else beliefs, rogues)
     days = np.arange(len(beliefs))
     sample = np.s_[:: 1 + len(days) // MOST_DAYS, :: 1 + beliefs.shape[1] // MOST_AGENTS]
     dots = support[sample]
     when = np.broadcast_to(days[sample[0], None], dots.shape)
-    axes.scatter(when, dots, c=1 - dots, s=7, cmap=IDEAS, vmin=0, vmax=1, linewidths=0, rasterized=True)
+    axes.scatter(
+        when, dots, c=beliefs[sample], s=7, cmap=IDEAS, vmin=0, vmax=1, linewidths=0, rasterized=True
+    )
     axes.plot(days, support.mean(axis=1), color="black", lw=2)
     axes.set_ylim(0, 1)
-    label(axes, title, "Day", "Support for the old idea")
+    label(axes, title, "Day", "Support for the old idea" if old_idea else "Belief in the new idea")
 
 
-def dyad_figure(first: np.ndarray, second: np.ndarray, title: str) -> Figure:
+def dyad_figure(first: np.ndarray, second: np.ndarray, title: str, marks: Marks = ()) -> Figure:
     figure = new_figure(7, 4.2)
     draw_dyad(figure.subplots(), first, second, title)
+    draw_marks(figure.axes, marks, letters_a_line=90)
     return figure
 
 
@@ -76,7 +109,7 @@ def draw_dyad(axes: Axes, first: np.ndarray, second: np.ndarray, title: str) -> 
     label(axes, title, "Conversation", "Belief in the new idea")
 
 
-def series_figure(table: pd.DataFrame, meanings: Mapping[str, str], title: str) -> Figure:
+def series_figure(table: pd.DataFrame, meanings: Mapping[str, str], title: str, marks: Marks = ()) -> Figure:
     """One plain chart for each column named in `meanings`."""
     figure = new_figure(9, 1 + 1.4 * len(meanings))
     figure.suptitle(title, fontweight="bold", parse_math=False)
@@ -84,4 +117,5 @@ def series_figure(table: pd.DataFrame, meanings: Mapping[str, str], title: str) 
     for axes, (name, meaning) in zip(column, meanings.items(), strict=True):
         axes.plot(table[name], color=BLUE)
         label(axes, meaning, "Step" if axes is column[-1] else "")
+    draw_marks(list(column), marks, letters_a_line=110)
     return figure

@@ -11,13 +11,14 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from itinerant.analysis import paper_test as paper
+from itinerant.analysis.figures.marks import Marks, draw_marks
+from itinerant.analysis.figures.names import MAX_NAMED, drawable_names, fonts_for
 from itinerant.analysis.figures.style import BLUE, GREY, PALETTE, VERMILION, label, new_figure
 from itinerant.analysis.paper_test import PaperTest
 from itinerant.files.tables import shorten
 
 MAX_SERIES = 6
 MAX_POINTS = 4000  # more than a panel has pixels across
-MAX_NAMED_AGENTS = 20
 MAX_RASTER = (400, 1200)  # agents, steps
 
 
@@ -28,6 +29,7 @@ def diagnostic_panel(
     actions: np.ndarray | None = None,
     action_names: Sequence[str] = (),
     agent_names: Sequence[str] = (),
+    marks: Marks = (),
 ) -> Figure:
     """Draw `series` (indexed by step) with its `test`, and who did what when if `actions` is given.
 
@@ -39,12 +41,12 @@ def diagnostic_panel(
     heights = [0.8] * len(shown)
     if actions is not None:
         rows.append(["actions"] * 3)
-        heights.append(2.2)
+        heights.append(max(2.2, 0.14 * len(agent_names) * (len(agent_names) <= MAX_NAMED)))
     rows.append(["ruins", "residence", "exponent"])
     heights.append(2.7)
     figure = new_figure(12, sum(heights) + 0.3 * len(rows) + 1.6)
     axes = figure.subplot_mosaic(rows, height_ratios=heights)  # type: ignore[arg-type]
-    figure.suptitle(title, fontsize=13, fontweight="bold", parse_math=False)
+    figure.suptitle(title, fontsize=13, fontweight="bold", fontfamily=fonts_for(title), parse_math=False)
     outcome = f"The paper's test {'passes' if test.passes else 'fails'}"
     figure.supxlabel(
         f"{outcome} ({sum(test.indicators.values())} of 3 indicators). {paper.CAVEAT}", fontsize=10
@@ -63,6 +65,7 @@ def diagnostic_panel(
         timeline.set_xlim(steps[0], steps[-1])
         timeline.tick_params(labelbottom=timeline is timelines[-1])
     timelines[-1].set_xlabel(str(series.index.name or "step"), parse_math=False)
+    draw_marks(timelines, marks)
 
     draw_ruins(axes["ruins"], test)
     draw_residence(axes["residence"], test)
@@ -105,8 +108,9 @@ def draw_actions(
     )
     sampled = " (an even sample)" if sample.shape != actions.shape else ""
     label(axes, f"Who did what, when{sampled}", y="agent")
-    if len(agents) == n_agents <= MAX_NAMED_AGENTS:
-        axes.set_yticks(range(n_agents), [shorten(name) for name in agents], fontsize=7, parse_math=False)
+    if len(agents) == n_agents <= MAX_NAMED:
+        labels, fonts = drawable_names(agents)
+        axes.set_yticks(range(n_agents), labels, fontsize=8, fontfamily=fonts, parse_math=False)
     else:
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     if len(names):

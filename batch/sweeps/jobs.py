@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from itinerant.batch.sweeps.plan import Plan
 from itinerant.model import Model
+from itinerant.model.records import agent_table, model_table
 
 type Measure = Callable[[Any], Mapping[str, Any]]
 
@@ -63,11 +64,9 @@ class Job:
         if self.measure:
             row |= _measured(self.measure, model)
         if self.trajectories:
-            frames = {
-                "trajectories": model.datacollector.get_model_vars_dataframe().reset_index(names="Step")
-            }
+            frames = {"trajectories": model_table(model)}
             if self.trajectories == "agents":
-                frames["agents"] = model.datacollector.get_agent_vars_dataframe().reset_index()
+                frames["agents"] = agent_table(model)
             for name, table in {name: _keyed(frame, cell, seed) for name, frame in frames.items()}.items():
                 histories.setdefault(name, []).append(table)
         return row

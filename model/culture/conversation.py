@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from itinerant.agents.culture.agent import Conversation, Option
-from itinerant.agents.culture.expression import confidence
+from itinerant.agents.culture.expression import NEUTRAL, confidence
 from itinerant.model.base import Model
 from itinerant.model.culture.world import LAYOUT, NO_ROOM, Neighbour, Resident
 from itinerant.model.description import Belief, Choice, Explanation, itemised
@@ -95,7 +95,7 @@ class ConversationModel(Model):
             (each for each in agent.options if each.people), key=lambda each: -each.probability
         ):
             if option.partner is None:
-                label = f"Anyone never met ({option.people})"
+                label = f"Any of {option.people} never met"
             elif option.partner is agent:
                 label = "Stay home"
             elif agent.remembers(option):
@@ -110,7 +110,15 @@ class ConversationModel(Model):
             choices.append(
                 Choice(label, terms, option.free_energy, option.probability, option is chosen, option.habit)
             )
-        return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS)
+        p = agent.p
+        precision = confidence(agent.valence if p.valence_sets_visits else NEUTRAL, p)
+        sureness = p.visit_precision * precision
+        rule = (
+            f"Each probability is in proportion to people × habit^{p.visit_habit_precision:g} × "
+            f"exp(−{sureness:.2f} × G). People is how many the option stands for, and {sureness:.2f} is "
+            f"visit_precision, {p.visit_precision:g}, times the agent's precision, {precision:.2f}."
+        )
+        return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS, rule)
 
 
 @native

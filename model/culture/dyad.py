@@ -84,4 +84,6 @@ class DyadModel(ConversationModel):
         title = (
             f"{self.description.title}: sensitivity {self.parameters.sensitivity_mean:g}, seed {self.seed}"
         )
-        return dyad_figure(self.history.world("belief_1"), self.history.world("belief_2"), title)
+        return dyad_figure(
+            self.history.world("belief_1"), self.history.world("belief_2"), title, self.marks()
+        )

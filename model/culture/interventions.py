@@ -26,11 +26,23 @@ class AddRogue(Intervention):
             )
 
     def apply(self, model: Model) -> None:
+        turn_rogue(self._agent(model))
+
+    def settled(self, model: Model) -> Intervention:
+        agent = self._agent(model)
+        if agent.is_rogue:
+            raise ValueError(f"Agent {agent.pos} is a rogue already.")
+        return self.model_copy(update={"node": agent.pos})
+
+    def label(self) -> str:
+        return "add a rogue" if self.node is None else f"agent {self.node} turns rogue"
+
+    def _agent(self, model: Model) -> Any:
         ordinary = np.flatnonzero(model.column("is_rogue") == 0)
         if len(ordinary) == 1:
             raise ValueError("Another rogue would leave no ordinary agent.")
         drawn = ordinary[uniforms(model.seed, ROGUE, model.network.size)[ordinary].argmin()]
-        turn_rogue(model.population[drawn] if self.node is None else model.agent_at(self.node))
+        return model.population[drawn] if self.node is None else model.agent_at(self.node)
 
 
 class ReleaseRogues(Intervention):
@@ -40,3 +52,8 @@ class ReleaseRogues(Intervention):
 
     def apply(self, model: Model) -> None:
         model.column("is_rogue")[:] = False
+
+    def settled(self, model: Model) -> Intervention:
+        if not model.column("is_rogue").any():
+            raise ValueError("There is no rogue to release.")
+        return self

@@ -41,7 +41,7 @@ class CultureModel(ConversationModel):
         outcomes={
             "final_novel_share": "Share holding the new idea, over the last 10 days",
             "split": "Split into two camps",
-            "assortativity": "How far visits keep within camps (0 is random, 1 is isolation)",
+            "assortativity": "Assortativity of visits (0 is random mixing, 1 is isolation)",
         },
         interventions=(SetParameters, AddRogue, ReleaseRogues),
         look=Look(
@@ -53,6 +53,12 @@ class CultureModel(ConversationModel):
             links="Today's visit",
             arrows=True,
             badges={"is_rogue": "Rogue", "has_strong_bias": "Strong bias"},
+            uncounted="is_rogue",
+            tallies={
+                "conversions_by_rogue": "Conversions on meeting a rogue",
+                "conversions_by_others": "Conversions elsewhere",
+                "lapses": "Lapses back to the old idea",
+            },
             charts={
                 "The new idea": {"novel_share": "share holding it", "mean_belief": "mean belief"},
                 "Share visiting": {"stranger_share": "a stranger", "home_share": "nobody"},
@@ -122,8 +128,7 @@ class CultureModel(ConversationModel):
 
         title = f"{self.description.title}, seed {self.seed}"
         if not self.record_agents:
-            return series_figure(
-                self.datacollector.get_model_vars_dataframe(), self.description.columns, title
-            )
+            table = self.datacollector.get_model_vars_dataframe()
+            return series_figure(table, self.description.columns, title, self.marks())
         beliefs, rogues, hosts = (self.history.agents(name) for name in ("belief", "is_rogue", "host"))
-        return culture_figure(beliefs, rogues, hosts, title)
+        return culture_figure(beliefs, rogues, hosts, title, self.marks(), self.network.nodes)

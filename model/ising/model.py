@@ -61,4 +61,6 @@ class IsingModel(ExpressionModel):
                 Choice(ACTION_NAMES[action], terms, sum(terms.values()), chance, agent.action == action)
             )
         beliefs = (Belief("Neighbours' mean action", "", agent.mood),)
-        return Explanation(agent.pos, self.world.step, beliefs, tuple(choices), {})
+        precision = f"{agent.p.precision:.4g}"
+        rule = f"Each probability is in proportion to exp(−{precision} × G); {precision} is precision."
+        return Explanation(agent.pos, self.world.step, beliefs, tuple(choices), {}, rule)

@@ -81,11 +81,14 @@ class ExpressionModel(Model):
 
         series = pd.DataFrame({name: self.history.world(name) for name in self.description.diagnosed_columns})
         title = f"{self.description.title}, seed {self.seed}"
+        meanings = {name: self.description.columns[name] for name in series}
         if len(series) <= MIN_ROWS:
-            meanings = {name: self.description.columns[name] for name in series}
-            return series_figure(series, meanings, f"{title}: too short for the paper's test")
+            return series_figure(series, meanings, f"{title}: too short for the paper's test", self.marks())
         if not series["expression_rate"].any():
             title += ": frozen, so it fails the paper's test whatever the indicators say"
         actions = self.history.agents("action")[1:] if self.record_agents else None
         names = [str(node) for node in self.network.nodes] if self.record_agents else []
-        return diagnostic_panel(series[1:], self.paper_test(), title, actions, self.action_names, names)
+        series = series[1:].rename(columns=meanings)
+        return diagnostic_panel(
+            series, self.paper_test(), title, actions, self.action_names, names, self.marks()
+        )

@@ -21,4 +21,4 @@ class PulseTrust(Intervention):
             model.column("trust_mean")[:] = self.value
 
     def label(self) -> str:
-        return f"trust → {self.value:g}"
+        return f"trust → {self.value:g}" + ("" if self.beliefs else ", unnoticed")

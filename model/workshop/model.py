@@ -64,6 +64,10 @@ class WorkshopModel(ExpressionModel):
             legend=ACTION_NAMES,
             links="Trust between two",
             gauge=("stamina", "Stamina"),
+            tallies={
+                "mean_chat": "Mean share of agents chatting",
+                "preference_rise": "Rise in the empowerment wanted",
+            },
             charts={
                 "Share of agents": {"expression_rate": "expressing", "chat_rate": "chatting"},
                 "Collective trust": {"trust": "true", "mean_trust_belief": "believed"},
@@ -134,7 +138,7 @@ class WorkshopModel(ExpressionModel):
             ),
             Belief("Neighbours expressing", "19", agent.observation, truth=agent.local_rate),
             Belief("Empowerment", "12", agent.empowerment),
-            Belief("Preferred empowerment", "29", agent.preferred_empowerment),
+            Belief("Empowerment wanted", "29", agent.preferred_empowerment),
             Belief("Stamina", "14", agent.stamina),
         ]
         for tie in agent.ties:
@@ -150,7 +154,9 @@ class WorkshopModel(ExpressionModel):
             choices.append(
                 Choice(name, itemised(signed, free_energy), free_energy, probability, agent.action == action)
             )
-        return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS)
+        precision = f"{agent.p.action_precision:.4g}"
+        rule = f"Each probability is in proportion to exp(−{precision} × G); {precision} is action_precision."
+        return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS, rule)
 
 
 def _planned(agent: WorkshopAgent, action: str) -> tuple[float, float]:
