@@ -81,12 +81,14 @@ class Diagnosis:
         )
 
 
-def diagnose(data: Any, columns: Sequence[str] = ()) -> Diagnosis:
+def diagnose(data: Any, columns: Sequence[str] = (), **options: Any) -> Diagnosis:
     """Diagnose an array, a DataFrame, a file (CSV, TSV, Parquet, xlsx) or the folder of a run.
 
     Each row is a step and each column a variable. Time, index and text columns are left out, unless
-    `columns` names the ones to use.
+    `columns` names the ones to use. The options are `where`, `decimal`, `sheet` and `close_gaps`:
+
+        diagnose("diary.csv", ["mood"], where={"subject": 3}, close_gaps=True)
     """
-    series = read_series(data, columns, MIN_ROWS)
+    series = read_series(data, columns, MIN_ROWS, **options)
     table = series.table.to_numpy()
     return Diagnosis(series, classify(table, list(series.table.columns)), paper_test(table))

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,6 +12,10 @@ import click
 @click.option(
     "--column", "columns", multiple=True, metavar="NAME", help="Use this column only. Repeat for more."
 )
+@click.option("--where", multiple=True, metavar="NAME=VALUE", help="Use only such rows, as of one person.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where 1.008 is unclear.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--close-gaps", is_flag=True, help="Drop rows with a gap, and treat the rest as evenly spaced.")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -18,7 +23,7 @@ import click
     help="Write diagnosis.png (the panel) and diagnosis.json here.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-def command(file: Path, columns: tuple[str, ...], out: Path | None, as_json: bool) -> None:
+def command(file: Path, columns: tuple[str, ...], out: Path | None, as_json: bool, **options: Any) -> None:
     """Tell noise, cycles, switching, chaos and chaotic itinerancy apart.
 
     FILE is a table with a row for each step (CSV, TSV, Parquet or xlsx), or the folder that
@@ -28,7 +33,7 @@ def command(file: Path, columns: tuple[str, ...], out: Path | None, as_json: boo
 
     from itinerant.analysis.diagnosis import diagnose
 
-    diagnosis = diagnose(file, columns)
+    diagnosis = diagnose(file, columns, **options)
     summary = json.dumps(diagnosis.summary(), indent=2)
     if out:
         record, panel = out / "diagnosis.json", out / "diagnosis.png"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from itinerant.cli.folders import refuse_overwriting
+from itinerant.cli.network_options import network_as_chosen, network_options
 
 if TYPE_CHECKING:
     from itinerant.model import Model
@@ -22,10 +23,10 @@ FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png"
 @click.option("--seed", type=int, help="Default: drawn at random, and printed.")
 @click.option("--steps", type=int, help="Default: the length of the paper's runs.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="See `itinerant params MODEL`.")
-@click.option("--network", metavar="FILE", help="A network file, or the name of a network or topology.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Folder for tables and a figure."
 )
+@network_options
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
 def command(
     model: str,
@@ -35,12 +36,14 @@ def command(
     network: str | None,
     out: Path | None,
     as_json: bool,
+    **reading: Any,
 ) -> None:
     """Run MODEL, which is workshop, culture, dyad, ising, or the path of a scenario file."""
     from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
 
     scenario = _scenario(model)
     values = _read_settings((*settings, f"network={network}") if network else settings)
+    values |= network_as_chosen(values.get("network"), reading)
     record_agents = values.pop("record_agents", "true").lower()
     if record_agents not in ("true", "false"):
         raise ValueError(f"record_agents must be true or false, not {record_agents!r}.")

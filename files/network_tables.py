@@ -1,80 +1,81 @@
-"""Networks kept as tables: edge lists and adjacency matrices."""
+"""Networks kept as tables. This finds the header, and reads lists of ties, nominations and contacts."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass, field
-from typing import Any, Self
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from itertools import islice, zip_longest
 
-import networkx as nx
-
+from itinerant.files.network_columns import (
+    INNER_SEPARATORS,
+    Column,
+    find_people,
+    find_weight,
+    is_heading,
+    is_time,
+)
+from itinerant.files.network_listing import MAX_TIES, Choices, Listing, Preview, to_weight
+from itinerant.files.network_matrices import parse_matrix
 from itinerant.files.tables import (
     MISSING,
-    PARQUET,
     WORKBOOK,
     Cells,
+    Unclear,
+    find,
+    listed,
     quote,
     read_cells,
+    rows_where,
     to_number,
-    to_value,
 )
 
-MAX_PEOPLE = 1_000_000
-MAX_TIES = 5_000_000
-HEADER_ROWS = 30  # how far down a header may stand
-
-SOURCE = r"source|src|from|ego|sender|origin|tail|start|nominator|respondent"
-TARGET = r"target|tgt|dst|dest|destination|to|alter|receiver|recipient|head|end|nominee"
-PERSON = (
-    r"node|vertex|v|id|name|person|actor|agent|user|student|pupil|member|participant|character|author|"
-    r"friend|partner|contact|neighbou?r|follower|followee|colleague|who|whom"
-)
-WEIGHT = r"(edge|tie)?(weights?|strength|value|count|frequency|freq)|w|n|ties?"
 MAX_CELLS = 25_000_000  # a matrix of 5,000 people
+SHEETS = ("edges", "ties", "links", "edge list", "edgelist")
+NOBODY = {
+    *MISSING,
+    "---",
+    "?",
+    "n.a.",
+    "na",
+    "none",
+    "NONE",
+    "nobody",
+    "Nobody",
+    "no one",
+    "No one",
+    "no-one",
+}
+CODES = {"0", "-1", "-9", "-99", "-999", "99", "999", "9999", "x", "X"}  # which surveys use for no answer
 
 
-@dataclass
-class Listing:
-    """People and ties as a source lists them, before any are merged or dropped."""
-
-    kind: str
-    people: list[Hashable] = field(default_factory=list)
-    ties: list[tuple[Any, Any, Any]] = field(default_factory=list)  # one, other, weight
-    directed: bool = False
-    labels: dict[Hashable, Any] = field(default_factory=dict)
-    remarks: list[str] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, graph: nx.Graph, kind: str) -> Self:
-        ties = [
-            (one, other, data.get("weight", data.get("Weight"))) for one, other, data in graph.edges.data()
-        ]
-        return cls(kind, list(graph), ties, graph.is_directed())
-
-
-def check_counts(n_people: int, n_ties: int, filename: str) -> None:
-    for count, limit, noun in ((n_people, MAX_PEOPLE, "people"), (n_ties, MAX_TIES, "ties")):
-        if count > limit:
-            raise ValueError(f"{filename} lists {count:,} {noun}, and the limit is {limit:,}.")
-
-
-def parse_table(content: bytes, filename: str) -> Listing:
-    if content.startswith(PARQUET):
-        raise ValueError(f"{filename} is a Parquet file. Save the network as CSV.")
+def parse_table(content: bytes, filename: str, choices: Choices, preview: Preview, timed: bool) -> Listing:
+    weights = 0
     if not content.startswith(WORKBOOK):
         # networkx.write_edgelist ends each line with a dictionary, of which only the weight matters.
-        content = re.sub(rb"(?m)([ \t,;])\{(?:'[^\r\n]*)?\}[ \t]*(?=\r|$)", weight_in_dictionary, content)
-    cells = read_cells(
-        content, filename, MAX_TIES, MAX_CELLS, ("edges", "ties", "links", "edge list", "edgelist")
-    )
-    remarks = cells.remarks
-    title = title_length(cells)
-    if title:
-        remarks.append(f"skipped the title above row {cells.lines[title]}")
+        content, weights = re.subn(
+            rb"(?m)([ \t,;])\{(?:'[^\r\n]*)?\}[ \t]*(?=\r|$)", weight_in_dictionary, content
+        )
+    cells = read_cells(content, filename, MAX_TIES, MAX_CELLS, SHEETS, choices.part)
+    cells.comments += ["source target weight"] * bool(weights)
+    if choices.header is not False and (title := title_length(cells)):
+        cells.remarks.append(f"skipped the title above row {cells.lines[title]}")
         cells.rows, cells.lines = cells.rows[title:], cells.lines[title:]
-    listing = parse_matrix(cells, filename) or parse_edge_list(cells, filename)
-    listing.remarks += remarks
+    width = max(map(len, cells.rows))
+    preview.rows, preview.parts, preview.choices = cells.rows[:8], cells.sheets, replace(choices)
+    preview.columns = [f"column {i + 1}" for i in range(width)]
+    listing = None
+    as_list = choices.columns or choices.where or choices.time or choices.nobody is not None
+    if choices.layout in ("matrix", "two-mode") and as_list:
+        raise ValueError("A matrix is read whole, so it has no columns or rows to choose.")
+    if choices.layout in ("matrix", "two-mode") or not (choices.layout or as_list):
+        listing = parse_matrix(cells, filename, choices.layout)
+    if listing:
+        preview.choices.layout = choices.layout or "matrix"
+    elif width * len(cells.rows) > 4 * MAX_CELLS:
+        raise ValueError(f"{filename} has {len(cells.rows):,} rows, of up to {width:,} cells: too many.")
+    else:
+        listing = parse_list(to_columns(cells, filename, preview), cells, filename, preview.choices, timed)
+    listing.remarks += cells.remarks
     return listing
 
 
@@ -83,217 +84,211 @@ def weight_in_dictionary(match: re.Match[bytes]) -> bytes:
     return match[1] + (weight[1] if weight else b"1")
 
 
-def find_column(header: list[str], pattern: str) -> int | None:
-    """The first column whose name matches, whatever its case and punctuation."""
-    names = (plain_name(name) for name in header)
-    return next((i for i, name in enumerate(names) if re.fullmatch(pattern, name)), None)
-
-
-def named_ends(row: list[str]) -> tuple[int, int] | None:
-    """The columns of a tie's two ends, if `row` is a header that names them."""
-    for first, second in (
-        (rf"({PERSON})?({SOURCE})({PERSON}){{0,2}}", rf"({PERSON})?({TARGET})({PERSON}){{0,2}}"),
-        (rf"({PERSON}){{1,2}}[1a]", rf"({PERSON}){{1,2}}[2b]"),
-        (rf"({PERSON}){{1,2}}", rf"({PERSON}){{1,2}}s?"),
-    ):
-        one = find_column(row, first)
-        other = find_column([name if i != one else "" for i, name in enumerate(row)], second)
-        if one is not None and other is not None:
-            return one, other
-    return None
-
-
-def header_ends(rows: list[list[str]], at: int) -> tuple[int, int] | None:
-    """As `named_ends`, unless the names are people's: "Student 1" and "Student 2" may well be."""
-    ends = named_ends(rows[at])
-    if ends is None:
-        return None
-    names = {rows[at][end] for end in ends}
-    others = (row for row in rows if row != rows[at])
-    numbered = re.compile(rf"(?i)({PERSON})[\W_]*(\d+|[a-z])")
-    for row in others:
-        if not names.isdisjoint(row):
-            return None
-    nearby = [row[0] for row in rows[at + 1 : at + 4]]
-    if nearby and all(numbered.fullmatch(name) for name in [*names, *nearby]):
-        stems = {re.sub(r"[\W_]*(\d+|[a-zA-Z])$", "", name) for name in [*names, *nearby]}
-        return None if len(stems) == 1 else ends
-    return ends
-
-
 def title_length(cells: Cells) -> int:
-    """How many rows stand above the table."""
+    """How many rows stand above the table: above a plain header, or narrow and set off from the rest."""
     rows, lines = cells.rows, cells.lines
-    top = range(min(HEADER_ROWS, len(rows) - 1))
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    for i in top:
-        if len(rows[i]) >= width and len(rows[i]) <= width + 3 and header_ends(rows, i):
+    below = {cell for row in rows[1:2000] for cell in row[1:]}
+    for i in range(min(30, len(rows) - 1)):
+        if sum(map(is_heading, rows[i])) > 1 and has_header(rows[i:]):
             return i
-    for i in top:
-        # Without a known header, a title is narrower than the table, and set off from it unless that is wide.
-        if len(rows[i]) >= (width - 1 if width > 4 else width) or to_number(rows[i][0]) is not None:
+        if len(rows[i]) < max(width - (width > 4), 2) and len(rows[i + 1]) > len(rows[i]):
+            set_off = lines[i + 1] > lines[i] + 1 or width > 4 or not rows[i + 1][0]
+            if (set_off or any(map(is_heading, rows[i + 1]))) and rows[i][0] not in below:
+                return i + 1 if to_number(rows[i][0]) is None else 0
+        if rows[i][0] in below or to_number(rows[i][0]) is not None:
             break
-        last = len(rows[i + 1]) >= max(width - 1, 2)
-        if last and (lines[i + 1] > lines[i] + 1 or width > 4):
-            return i + 1
     return 0
 
 
-def parse_matrix(cells: Cells, filename: str) -> Listing | None:
-    """Read a square table, which may have names above it, beside it or both. None if it is no matrix."""
-    rows = cells.rows
-    width = max(map(len, rows))
-    if abs(len(rows) - width) > 1 or width < 2:
-        return None
-    top, side = rows[0], [row[0] for row in rows]
-    body = [row + [""] * (width - len(row)) for row in rows]
-    columns: list[str] | None = None
-    # A symmetric matrix without names also begins its rows as it begins its columns.
-    numbered = width > 3 and top[1:] == [str(i) for i in range(1, width)]
-    has_corner = len(top) == width - 1 or (len(top) == width and (to_number(top[0]) is None or numbered))
-    if len(rows) == width and has_corner and (columns := as_row_names(top[1 - width :], side[1:])):
-        names, body = side[1:], [row[1:] for row in body[1:]]
-    elif (
-        len(rows) == width > 4
-        and not named_ends(top)
-        and all(is_matrix_cell(c) for c in body[1][1:])
-        and not is_matrix_cell(top[1])
-    ):
-        odd = next((name for name in side[1:] if name not in top), None)
-        fault = f"the row {quote(odd)} has no column of that name" if odd else "a name is used twice"
-        raise ValueError(f"{filename} looks like an adjacency matrix, but {fault}.")
-    elif len(rows) == width:
-        names = [str(i) for i in range(width)]
-    elif len(rows) == width + 1 and len(set(top)) == width and not named_ends(top[:2] if width < 5 else []):
-        names, body = top, body[1:]
-    elif len(rows) == width - 1 and len(set(side)) == len(side):
-        names, body = side, [row[1:] for row in body]
-    else:
-        return None
-    blanks = MISSING if columns or width > 2 else ("",)
-    values = [[0.0 if cell in blanks else to_number(cell) for cell in row] for row in body]
-    if columns is None and width <= 4 and not small_matrix(values, headed=len(rows) != width, names=names):
-        return None
-    if columns is not None and width <= 3 and top[0] and any(None in row for row in values):
-        return None
-    if columns is None and sum(None in row for row in values) > len(values) / 2:
-        return None  # a column of names: an edge list that happens to be square, or mismatched names
-    columns = columns or names
-    listing = Listing("adjacency matrix", list(names), directed=True)
-    for name, row, text, line in zip(names, values, body, cells.lines[-len(body) :], strict=True):
-        for column, value, cell in zip(columns, row, text, strict=True):
-            if value is None and name != column:
-                raise ValueError(
-                    f"{filename}, row {line}, column {quote(column)}: {quote(cell)} is not a number."
-                )
-            if value:
-                listing.ties.append((name, column, value))
-    return listing
-
-
-def is_matrix_cell(cell: str) -> bool:
-    return cell in MISSING or to_number(cell) is not None
-
-
-def plain_name(name: str) -> str:
-    """`name` without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def as_row_names(columns: list[str], rows: list[str]) -> list[str] | None:
-    """The row that each column stands for, if they pair off. R writes "Ann Lee" as Ann.Lee, and 1 as X1."""
-    for key in (str, lambda name: re.sub(r"^[xv](?=\d)", "", plain_name(name))):
-        by_key = {key(name): name for name in rows}
-        if len(by_key) == len(rows) > 1 and set(map(key, columns)) == set(by_key):
-            return [by_key[key(name)] for name in columns]
-    return None
-
-
-def small_matrix(values: list[list[float | None]], headed: bool, names: list[str]) -> bool:
-    """Tell a matrix of up to four people from an edge list of the same shape."""
-    flat = {value for row in values for value in row}
-    if None in flat or len(values) < 2:
+def has_header(rows: list[list[str]]) -> bool | None:
+    """Whether the first row is a header, or None if nothing shows it."""
+    top, body = [cell for cell in rows[0] if cell not in NOBODY], [row for row in rows if row != rows[0]]
+    if not top or (any(to_number(cell) is not None for cell in top[:3]) and not is_heading(top[0])):
         return False
-    if len(values) == 2 and headed and all(to_number(name) is not None for name in names):
+    if not set(top).isdisjoint(cell for row in body for cell in row if not is_heading(cell) or row[0] in top):
         return False
-    symmetric = len(values) > 2 and values == [list(column) for column in zip(*values, strict=True)]
-    return (
-        flat <= {0, 1} or symmetric or (len(values) > 2 and not any(row[i] for i, row in enumerate(values)))
-    )
+    # "Student 1" above "Student 3" is a student.
+    stems = {re.sub(r"\d+|\b[A-Z]$", "", cell) for cell in [*top[:2], *(row[0] for row in body[:3])]}
+    if body and len(stems) == 1 and not body[0][0].isdigit():
+        return False
+    for column in islice(zip_longest(*body[:200], fillvalue=""), len(rows[0])):
+        if (filled := set(column) - NOBODY) and all(to_number(cell) is not None for cell in filled):
+            return True
+    return True if any(map(is_heading, top)) else None if body else False
 
 
-def parse_edge_list(cells: Cells, filename: str) -> Listing:
-    rows, lines = cells.rows, cells.lines
-    listing = Listing("edge list")
-    ends = header_ends(rows, 0)
-    header = rows[0] if ends or heads_numbers(rows) else []
-    if header:
-        rows, lines = rows[1:], lines[1:]
-        indexed = len(header) > 2 and all(row[0].isdigit() for row in rows)  # as pandas writes it
-        weight_first = find_column(header[:2], WEIGHT) is not None
-        if ends is None and (len(header) > 4 or weight_first or not (header[0] or indexed)):
-            raise not_a_network(cells, filename)
-        one, other = ends or ((0, 1) if header[0] else (1, 2))
-        weight = find_column([name if i not in (one, other) else "" for i, name in enumerate(header)], WEIGHT)
-        if weight is None and ends is None and len(header) == 3 and header[0]:
-            weight = 2 if all(to_number(row[2]) is not None for row in rows if len(row) > 2) else None
-        unused = [quote(name) for i, name in enumerate(header) if name and i not in (one, other, weight)]
-        if unused:
-            listing.remarks.append(f"did not use the column{'s' * (len(unused) > 1)} {', '.join(unused[:5])}")
-    else:
-        one, other, weight = 0, 1, 2
-        widths = set(map(len, rows))
-        if max(widths) > 4 or max(widths) < 2 or (4 in widths and 2 in widths):
-            raise not_a_network(cells, filename)
-        if (
-            len(rows) > 1
-            and len(rows[0]) > 1
-            and not any(set(rows[0][:2]) & set(row[:2]) for row in rows[1:])
-        ):
-            listing.remarks.append(f"took row {lines[0]} ({', '.join(rows[0][:2])}) for a tie, not a header")
+def find_header(cells: Cells, filename: str, choices: Choices) -> list[str]:
+    """The columns' headings, which are taken off `cells`. They may stand in a comment."""
+    top, headed = cells.rows[0], choices.header
+    if headed is None:
+        by_name = any(
+            str(name).casefold() in map(str.casefold, top) for name in choices.columns if str(name).isalpha()
+        )
+        headed = by_name or has_header(cells.rows)
+    if headed:
+        # Files joined end to end repeat their header.
+        kept = [i for i, row in enumerate(cells.rows) if row != top]
+        cells.rows, cells.lines = [cells.rows[i] for i in kept], [cells.lines[i] for i in kept]
+        row_names = cells.separator in (" ", "\t") and {len(row) for row in cells.rows} == {len(top) + 1}
+        return [""] * (row_names and cells.rows[0][0] == "1") + top
+    for comment in cells.comments[::-1]:
+        names = re.split(r"\s*[,;\t]\s*" if re.search(r"[,;\t]", comment) else r"\s+", comment)
+        if len(names) == max(map(len, cells.rows)) and sum(map(is_heading, names)) > 1:
+            return names
+    if headed is None:
+        question = f"Is row {cells.lines[0]} of {filename} ({listed(top)}) a header, or does it name people?"
+        raise Unclear(question, header="yes|no")
+    return []
 
-    people: dict[Hashable, None] = {}
-    for line, row in zip(lines, rows, strict=True):
-        if row == header:
-            continue  # files joined end to end repeat it
-        if header and len(row) > len(header):
+
+def to_columns(cells: Cells, filename: str, preview: Preview) -> list[Column]:
+    choices, count = preview.choices, len(cells.rows)
+    header = find_header(cells, filename, choices)
+    choices.header = len(cells.rows) < count
+    if not cells.rows:
+        raise ValueError(f"{filename} lists no people.")
+    table = list(zip_longest(header, *cells.rows, fillvalue=""))
+    preview.columns = [column[0] or f"column {i + 1}" for i, column in enumerate(table)]
+    body = [column[1:] for column in table]
+    if choices.where:
+        rows = rows_where(choices.where, preview.columns, body, filename)
+        body, cells.lines = [tuple(c[row] for row in rows) for c in body], [cells.lines[row] for row in rows]
+        cells.remarks.append(f"kept {len(rows):,} of {len(cells.rows):,} rows")
+    spills = choices.layout == "nominations" or (header and header[-1].endswith("s"))
+    for line, row in zip(cells.lines, cells.rows, strict=False):
+        if header and len(row) > len(header) and not spills:
             raise ValueError(
                 f"{filename}, row {line} has {len(row)} cells under a header of {len(header)}. "
                 "Put quotation marks round a name that holds the separator."
             )
-        pair = [row[end] for end in (one, other) if end < len(row) and row[end]]
-        for person in pair:
-            people[person] = None
-        cell = row[weight] if weight is not None and weight < len(row) else ""
-        value = 1.0 if not cell else to_value(cell)
-        if len(pair) == 2 and (value is None or value != value):
-            hint = (
-                "" if header else " Name the columns (source, target), and quote names with spaces or commas."
+    return [Column(name, top[0], c) for name, top, c in zip(preview.columns, table, body, strict=True)]
+
+
+def without_nobody(column: Column, nobody: set[str]) -> Column:
+    if nobody.isdisjoint(column.values):
+        return column
+    return replace(column, cells=["" if cell.removesuffix(".0") in nobody else cell for cell in column.cells])
+
+
+def choose_columns(
+    columns: list[Column], filename: str, choices: Choices
+) -> tuple[list[Column], Column | None, list[Column]]:
+    """The columns of people, of the weight, and of times."""
+    names = [column.name for column in columns]
+    chosen = [columns[find(name, names, filename)] for name in choices.columns]
+    clock = [columns[find(choices.time, names, filename)]] if choices.time else []
+    rest = [column for column in columns if column not in clock]
+    weight = None
+    if chosen:
+        weighted = len(chosen) == 3 and (not chosen[1].stem or chosen[1].stem != chosen[2].stem)
+        if choices.layout != "nominations" and weighted and not set(chosen[2].values) & words_of(chosen[0]):
+            weight = chosen.pop()
+        if len(set(chosen)) < max(len(chosen), 2) or (choices.layout == "edges" and len(chosen) > 2):
+            raise ValueError(
+                "Name two different columns of people, and perhaps a weight: SOURCE,TARGET[,WEIGHT]."
             )
-            raise ValueError(f"{filename}, row {line}: the weight {quote(cell)} is not a number.{hint}")
-        if len(pair) == 2:
-            listing.ties.append((*pair, value))  # type: ignore[arg-type]
-    listing.people = list(people)
+    elif choices.layout == "nominations" and not any(column.heading for column in columns[2:]):
+        chosen = rest
+    elif choices.layout == "edges" and not columns[0].heading + columns[-1].heading and len(rest) in (2, 3):
+        chosen, weight = rest[:2], rest[2] if rest[2:] else None
+    people = chosen or find_people(rest, filename)
+    others = [column for column in rest if column not in people and column is not weight]
+    times = clock or [column for column in others if is_time(column, columns, people)]
+    if not chosen:
+        weight = find_weight([column for column in others if column not in times], people, filename)
+    return people, weight, times
+
+
+def words_of(column: Column) -> set[str]:
+    """The names in a column that no weight could be taken for."""
+    return set() if column.is_numeric else column.values
+
+
+def name_splitter(people: list[Column], filename: str, layout: str | None) -> Callable[[str], list[str]]:
+    """A function from a cell to the names in it. What stands within the first column's names parts none."""
+    source, target = people[:2]
+    named = set().union(*(column.values for column in people[1:]))
+    known, plural = source.values | named, layout == "nominations" or target.heading.lower().endswith("s")
+    patterns = []
+    for pattern in () if layout == "edges" else INNER_SEPARATORS:
+        pattern = pattern.replace(",", "") if any("," in name for name in source.values) else pattern
+        lists = [parts for name in named - source.values if len(parts := re.split(pattern, name)) > 1]
+        if not lists or any(re.search(pattern, name) for name in source.values):
+            continue
+        listing = pattern.startswith("[")
+        if (listing and plural) or any(all(part.strip() in known for part in parts) for parts in lists):
+            patterns.append(pattern)
+        elif listing and source.is_roster and len(source.cells) > 2:
+            cell = quote(",".join(min(lists)))
+            raise Unclear(f"In {filename}, is {cell} one person or several?", layout="edges|nominations")
+    if not patterns:
+        return lambda cell: [cell]
+    return lambda cell: [part.strip(" []'\"") for part in re.split("|".join(patterns), cell)]
+
+
+def check_nobody(people: list[Column], filename: str) -> None:
+    """Ask about a name that may mean nobody, and about a word for nobody that may be a name."""
+    source, *targets = people
+    naming = {cell for cell, named in zip(source.cells, targets[0].cells, strict=True) if named not in NOBODY}
+    doubtful = naming & {"NA", "na", "nan", "None", "null"}
+    if source.heading and source.is_roster:
+        counts = Counter(cell for column in targets for cell in column.cells if cell in CODES)
+        doubtful |= {code for code, count in counts.items() if count > 1} - source.values
+    if doubtful:
+        word = min(doubtful)
+        question = (
+            f"In {filename}, is {quote(word)} a person, or does it mean nobody? List what means nobody."
+        )
+        raise Unclear(question, nobody=f"{word}|-")
+
+
+def parse_list(raw: list[Column], cells: Cells, filename: str, choices: Choices, timed: bool) -> Listing:
+    nobody = NOBODY if choices.nobody is None else {"", *map(str, choices.nobody)}
+    columns = [without_nobody(column, nobody) for column in raw]
+    people, weight, times = choose_columns(columns, filename, choices)
+    as_typed = dict(zip(columns, raw, strict=True))
+    if choices.nobody is None:
+        check_nobody([as_typed[column] for column in people], filename)
+    split = name_splitter(people, filename, choices.layout)
+    weights = as_typed[weight].cells if weight else [""] * len(cells.lines)
+    values = {cell: to_weight(cell) for cell in set(weights)}
+    if weight and weight.numbers == {1} and not weight.is_numeric:
+        values[""] = 0.0  # beside crosses, a blank is no tie
+    clock = read_times(times, cells.lines, filename) if timed else []
+    listing, everyone = Listing("edge list"), dict[Hashable, None]()
+    for row, (one, *named) in enumerate(zip(*(column.cells for column in people), strict=True)):
+        others = [name for cell in named for name in split(cell) if name not in nobody]
+        everyone.update(dict.fromkeys([one, *others]))
+        if len(others) > 1:
+            listing.kind, listing.directed = "nominations", True
+        if one and others and values[weights[row]] is None:
+            cell = quote(weights[row])
+            raise ValueError(f"{filename}, row {cells.lines[row]}: the weight {cell} is not a number.")
+        for other in others if one else ():
+            listing.ties.append((one, other, values[weights[row]]))
+            listing.times += clock[row : row + 1]
+    listing.people = [person for person in everyone if person]
+    used = [*people, *filter(None, [weight])]
+    choices.layout = "edges" if listing.kind == "edge list" and len(people) == 2 else "nominations"
+    choices.columns = tuple(column.name for column in used)
+    if unused := [column.name for column in columns if column.values and column not in used + times]:
+        listing.remarks += [f"read {listed(choices.columns)}, and not {listed(unused)}"]
+    listing.remarks += [f"joined all times in {quote(column.name)}" for column in times[:1]]
     return listing
 
 
-def heads_numbers(rows: list[list[str]]) -> bool:
-    """Whether the first row is all text, above a column that is all numbers."""
-    if len(rows) < 2 or len(rows[0]) < 2 or any(to_number(cell) is not None for cell in rows[0]):
-        return False
-    columns = ([row[i] for row in rows[1:200] if i < len(row)] for i in range(len(rows[0])))
-    return any(
-        len(column) > min(len(rows) - 1, 199) / 2
-        and all(to_number(cell) is not None and not cell.isalpha() for cell in column if cell)
-        for column in columns
-    )
+def read_times(times: list[Column], lines: list[int], filename: str) -> list[float]:
+    """Of a spell's two times, the first."""
+    from itinerant.files.series_times import to_seconds  # which brings in pandas
 
-
-def not_a_network(cells: Cells, filename: str) -> ValueError:
-    line, row = max(zip(cells.lines, cells.rows, strict=True), key=lambda pair: len(pair[1]))
-    return ValueError(
-        f"{filename} is neither an edge list nor a matrix (rows: {len(cells.rows):,}; cells in row {line}: "
-        f"{len(row):,}). "
-        "An edge list needs two names a row, or columns headed source and target. A matrix must be square, "
-        "with the same names above and beside it."
-    )
+    if not times:
+        raise ValueError(f"{filename} has no column that is plainly of times. Name one with time=.")
+    cells = times[0].cells
+    if len(times) > 1 and re.fullmatch(r"\d+:\d\d.*", times[1].cells[0]) and ":" not in cells[0]:
+        cells = [f"{day} {hour}" for day, hour in zip(cells, times[1].cells, strict=True)]
+    clock = [to_number(cell) for cell in cells] if times[0].is_numeric else to_seconds(cells).tolist()
+    for line, cell, time in zip(lines, cells, clock, strict=True):
+        if time is None or time != time:
+            raise ValueError(f"{filename}, row {line}: {quote(cell)} is not a time.")
+    return clock  # type: ignore[return-value]

@@ -5,25 +5,97 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from operator import itemgetter
+from typing import Any
 
 import networkx as nx
 
-from itinerant.files.network_formats import parse_graph_format
-from itinerant.files.network_tables import Listing, check_counts, parse_table, plain_name
-from itinerant.files.tables import check_size, quote, to_number
+from itinerant.files.network_formats import graph_format, parse_graph_format
+from itinerant.files.network_listing import (
+    LAYOUTS,
+    Choices,
+    Listing,
+    Preview,
+    check_counts,
+    plain_name,
+    to_weight,
+)
+from itinerant.files.network_tables import parse_table
+from itinerant.files.tables import Unclear, quote, unpack
 
 
-def parse_network(content: bytes, filename: str) -> nx.Graph:
+class UnclearLayout(ValueError):
+    """A network file can be read in several ways. `preview` holds its first rows, and the question."""
+
+    preview: Preview
+
+
+def preview_network(content: bytes, filename: str, **choices: Any) -> Preview:
+    """What a file holds, for a person to check or settle before it is used. `choices` are those of `Choices`.
+
+    Show `rows`. Offer `columns`, `layouts` and `parts`, with `choices` selected. If `graph` is None, show
+    `unclear`, which is a question or says why these choices fail. Call again whenever a choice changes.
+    Only a file that no choice could mend (empty, damaged, too large) raises a ValueError.
+    """
+    preview = Preview()
+    try:
+        preview.graph = as_graph(list_ties(content, filename, Choices(**choices), preview), filename)
+    except ValueError as error:
+        if not (preview.rows or preview.parts):
+            raise
+        preview.unclear = preview.unclear or str(error)
+    return preview
+
+
+def parse_network(content: bytes, filename: str, **choices: Any) -> nx.Graph:
     """As `read_network`, for a file's content. `filename` is only a label, and nothing is opened."""
-    check_size(len(content), filename)
-    listing = parse_graph_format(content, filename) or parse_table(content, filename)
+    return as_graph(list_ties(content, filename, Choices(**choices), Preview()), filename)
+
+
+def parse_contacts(content: bytes, filename: str, **choices: Any) -> list[tuple[float, Hashable, Hashable]]:
+    """As `read_contacts`, for a file's content."""
+    listing = list_ties(content, filename, Choices(**choices), Preview(), timed=True)
+    if len(listing.times) != len(listing.ties):
+        raise ValueError(f"{filename} ({listing.kind}) is not a table of contacts with times.")
+    names = name_people(listing)
+    rows = zip(listing.times, listing.ties, strict=True)
+    contacts = [
+        (time, names[a], names[b]) for time, (a, b, weight) in rows if weight and names[a] != names[b]
+    ]
+    return sorted(contacts, key=itemgetter(0))
+
+
+def list_ties(
+    content: bytes, filename: str, choices: Choices, preview: Preview, timed: bool = False
+) -> Listing:
+    """What the file lists. `preview` is filled in on the way, so that a question comes with it."""
+    content = unpack(content, filename)
+    kind = graph_format(content)
+    try:
+        if kind is None:
+            preview.layouts = LAYOUTS
+            listing = parse_table(content, filename, choices, preview, timed)
+        elif choices != Choices(part=choices.part):
+            raise ValueError(f"{filename} is {kind}, not a table, so it has no columns or layout to choose.")
+        else:
+            listing = parse_graph_format(content, filename, kind, choices.part)
+            preview.parts, preview.choices = listing.parts, choices
+    except Unclear as error:
+        error.settings = {name.replace("sheet", "part"): value for name, value in error.settings.items()}
+        preview.unclear, preview.parts = str(error), list(error.offers) or preview.parts
+        unclear = UnclearLayout(error.explained(preview.rows, "network-"))
+        unclear.preview = preview
+        raise unclear from None
     if not listing.people:
         raise ValueError(f"{filename} lists no people.")
     check_counts(len(listing.people), len(listing.ties), filename)
+    return listing
+
+
+def as_graph(listing: Listing, filename: str) -> nx.Graph:
     names = name_people(listing)
     listing.remarks += look_alikes(names.values())
-    if listing.kind == "edge list" and all(isinstance(name, int) for name in names.values()):
-        # An edge list gives people no order of their own, so numbered people go by number.
+    if listing.kind in ("edge list", "nominations") and all(isinstance(name, int) for name in names.values()):
+        # A list gives people no order of their own, so numbered people go by number.
         names = dict(sorted(names.items(), key=itemgetter(1)))
     return simplify(listing, f"{filename} ({listing.kind})", names)
 
@@ -79,14 +151,9 @@ def simplify(listing: Listing, source: str, names: dict[Hashable, Hashable]) -> 
     arcs: dict[tuple[Hashable, Hashable], None] = {}
     zeros = loops = negatives = weighted = 0
     for one, other, weight in listing.ties:
-        if isinstance(weight, float | int):
-            number: float | None = weight
-        else:
-            number = (
-                1.0
-                if weight is None
-                else to_number(str(weight).replace("True", "1").replace("False", "0") or "1")
-            )
+        number = (
+            weight if isinstance(weight, float | int) else to_weight("" if weight is None else str(weight))
+        )
         if number is None:
             raise ValueError(
                 f"{source}: the tie from {one} to {other} has the weight {quote(str(weight))}, not a number."

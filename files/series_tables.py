@@ -1,4 +1,4 @@
-"""Find the header and the columns in a file of series. `analysis.series` decides what they hold."""
+"""Find the header and the columns in a file of series. `series` decides what they hold."""
 
 import io
 import re
@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from itinerant.files.tables import MISSING, PARQUET, Cells, read_cells, to_value
+from itinerant.files.series_numbers import is_value
+from itinerant.files.tables import MISSING, PARQUET, Cells, Unclear, quote, read_cells
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
@@ -51,6 +52,10 @@ class RawTable:
             source, [str(name) for name in frame.columns], columns, frame.index if rows is None else rows
         )
 
+    def keep(self, rows: list[int]) -> None:
+        self.columns = [c[rows] if isinstance(c, np.ndarray) else [c[i] for i in rows] for c in self.columns]
+        self.rows, self.from_lines = [self.rows[i] for i in rows], False
+
 
 def check_shape(n_rows: int, n_columns: int, source: str) -> None:
     if n_rows > MAX_ROWS or n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
@@ -61,15 +66,18 @@ def check_shape(n_rows: int, n_columns: int, source: str) -> None:
         )
 
 
-def parse_series(content: bytes, filename: str) -> RawTable:
-    if content.startswith(PARQUET):
+def parse_series(
+    content: bytes, filename: str, decimal: str | None = None, sheet: str | None = None
+) -> RawTable:
+    if content.startswith(PARQUET) and not sheet:
         return parse_parquet(content, filename)
-    cells = read_cells(content, filename, MAX_ROWS, MAX_CELLS)
+    cells = read_cells(content, filename, MAX_ROWS, MAX_CELLS, sheet=sheet)
+    join_decimals(cells, filename, decimal)
     width = Counter(map(len, cells.rows[-1000:])).most_common(1)[0][0]
     start = first_data_row(cells.rows, width)
     if start is None:
         raise ValueError(f"{filename} has no rows of numbers.")
-    header, header_line = find_header(cells, start, width, filename)
+    header, header_line = find_header(cells, start, width)
     notes = [f"{remark[0].upper()}{remark[1:]}." for remark in cells.remarks]
     skipped = [str(line) for line in cells.lines[:start] if line != header_line]
     if skipped:
@@ -104,8 +112,22 @@ def parse_parquet(content: bytes, filename: str) -> RawTable:
     return RawTable.of(frame, filename, range(1, len(frame) + 1))
 
 
-def is_value(cell: str) -> bool:
-    return to_value(cell) is not None
+def join_decimals(cells: Cells, filename: str, decimal: str | None) -> None:
+    """Rows such as 19,66 are two whole numbers, or one number with a decimal comma."""
+    start = next((i for i, row in enumerate(cells.rows) if is_value(row[0])), 0)
+    body, above = cells.rows[start:], cells.rows[max(start - 1, 0) : start]
+    if cells.separator != "," or decimal == "." or (above and len(above[0]) > 1):
+        return
+    texts = [",".join(row) for row in body]
+    if not all(
+        re.fullmatch(r"[-−]?(\d+|\d{1,3}(\.\d{3})+(?=,\d\d?$))(,\d+([eE][-+]?\d+)?)?%?", t) for t in texts
+    ):
+        return
+    if decimal or above or any(len(row) == 1 or re.match(r"0\d", row[1]) for row in body):
+        cells.rows[start:], cells.separator = [[text] for text in texts], ";"
+    elif len({row[0] for row in body}) < len(body):  # or else the first column counts the rows
+        question = f"In {filename}, is {quote(texts[0])} one number with a decimal comma, or two numbers?"
+        raise Unclear(question, decimal=",|.")
 
 
 def first_data_row(rows: list[list[str]], width: int) -> int | None:
@@ -138,7 +160,7 @@ def first_data_row(rows: list[list[str]], width: int) -> int | None:
     return start
 
 
-def find_header(cells: Cells, start: int, width: int, filename: str) -> tuple[list[str], int | None]:
+def find_header(cells: Cells, start: int, width: int) -> tuple[list[str], int | None]:
     """The names of the columns and their row's number: the fullest row above the numbers, units aside."""
     candidates = [
         i for i in range(max(start - 3, 0), start) if len(cells.rows[i]) >= max(width - 1, min(width, 2))
@@ -153,13 +175,7 @@ def find_header(cells: Cells, start: int, width: int, filename: str) -> tuple[li
         best = max(candidates, key=merit)
         return cells.rows[best], cells.lines[best]
     if start and width == 2 and cells.lines[start] == cells.lines[start - 1] + 1:
-        if cells.separator == "," and all(re.fullmatch(r"\d+", row[-1]) for row in cells.rows[start:][:50]):
-            raise ValueError(
-                f"{filename}, row {cells.lines[start]} has two cells under a header of one. If its comma is "
-                "a decimal comma, save the file with decimal points; if not, name both columns."
-            )
-        if cells.separator in (" ", "\t"):
-            return cells.rows[start - 1], cells.lines[start - 1]
+        return cells.rows[start - 1], cells.lines[start - 1]
     for comment in cells.comments[::-1]:  # numpy.savetxt writes its header as a comment
         names = [name.strip() for name in comment.split(cells.separator.strip() or None)]
         if len(names) == width:

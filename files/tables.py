@@ -1,19 +1,48 @@
 """Split a text file or workbook into cells, as the first step of reading a series or a network."""
 
 import csv
+import gzip
 import io
 import re
+import shlex
 import warnings
 import zipfile
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 MAX_BYTES = 200_000_000
 SEPARATORS = ("\t", ";", ",", "|")  # a comma inside a name or number is commoner than a tab or semicolon
-MISSING = ("", "-", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None")
-PARQUET, WORKBOOK, OLD_WORKBOOK = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+MISSING = ("", "-", "--", "–", "—", ".", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None")
+TOTAL = r"(?i)((grand|row|column) )?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|average|mean|Σ):?"
+DATE = r"\d{1,4}[-/.](\d{1,2}|\w{3})[-/.]\d{1,4}.*|\d{4}-\d\d|\d+:\d\d.*|(\w+,? ){2}\d{4}([ ,].*)?"
+PARQUET, WORKBOOK, OLD_WORKBOOK, GZIP = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
+
+Where = Mapping[str, object] | Sequence[str] | str
+
+
+class Unclear(ValueError):
+    """A file can be read in several ways. `settings` holds each option that may settle it, and examples."""
+
+    offers: Sequence[str] = ()  # the sheets or networks, if the question is which
+
+    def __init__(self, question: str, **settings: str) -> None:
+        super().__init__(question)
+        self.settings = settings
+
+    def explained(self, rows: Iterable[Sequence[str]], prefix: str = "") -> str:
+        """The question, the first of `rows`, and what to type. `prefix` opens the options' names."""
+        shown = ["    " + " | ".join(shorten(cell, 24) for cell in row[:8]) for row in islice(rows, 5)]
+        examples = [(name, each) for name, value in self.settings.items() for each in value.split("|")]
+        flags = [f"--{prefix}{name} {shlex.quote(value)}" for name, value in examples]
+        advice = f"Settle it with {' or '.join(flags)} (in Python: {'=, '.join(self.settings)}=)."
+        lines = [str(self), *["The first rows are:"] * bool(shown), *shown, advice]
+        return re.sub(r"[\x00-\x09\x0b-\x1f]", "", "\n".join(lines))
 
 
 @dataclass
@@ -25,6 +54,7 @@ class Cells:
     separator: str = ""  # empty for a workbook
     comments: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # what the user should know of the reading
+    sheets: list[str] = field(default_factory=list)
 
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
@@ -45,38 +75,68 @@ def check_size(size: int, filename: str, limit: int = MAX_BYTES) -> None:
         raise ValueError(f"{filename} holds {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB.")
 
 
-def decode(content: bytes, filename: str) -> str:
-    """The text of a UTF-8 file, with every kind of line end as a newline."""
+def unpack(content: bytes, filename: str) -> bytes:
+    """`content`, or what it holds if it is gzipped."""
+    try:
+        if content.startswith(GZIP):
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ValueError(f"{filename} is a damaged gzip file: {error}") from None
+    check_size(len(content), filename)
+    return content
+
+
+def decode(content: bytes, filename: str) -> tuple[str, list[str]]:
+    """The text, with every kind of line end as a newline, and a remark if it is not UTF-8."""
     if content.startswith(OLD_WORKBOOK):
         raise ValueError(f"{filename} is an old or password-protected workbook. Save it as .xlsx or CSV.")
-    try:
-        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(
-            f'{filename} is not UTF-8 text (see line {line}). Save it as UTF-8; Excel calls that "CSV UTF-8".'
-        ) from None
+    # A table of marks can look like garbled prose, so looks neither rule a reading out nor outrank UTF-8.
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    if best is None:
+        raise ValueError(f'{filename} is not text in UTF-8, UTF-16 or cp1252. Save it as "CSV UTF-8".')
+    name = best.encoding.replace("utf_", "UTF-")
+    return re.sub(r"\r\n?", "\n", str(best)), [f"read the text as {name}"] * (name != "UTF-8")
 
 
 def read_cells(
-    content: bytes, filename: str, max_rows: int, max_cells: int, sheet_names: Iterable[str] = ()
+    content: bytes,
+    filename: str,
+    max_rows: int,
+    max_cells: int,
+    sheet_names: Iterable[str] = (),
+    sheet: str | None = None,
 ) -> Cells:
-    """The cells of a text table, or of a workbook's sheet: one of `sheet_names`, or else the longest."""
+    """The cells of a text table, which may be gzipped, or of a workbook.
+
+    Of several sheets it reads `sheet`, or else one of `sheet_names`, or else the only one with a table.
+    """
+    content = unpack(content, filename)
     if content.startswith(WORKBOOK):
-        cells = workbook_cells(content, filename, max_rows, set(sheet_names))
+        cells = choose_sheet(workbook_cells(content, filename, max_rows), filename, set(sheet_names), sheet)
+    elif sheet:
+        raise ValueError(f"{filename} is one table, with no sheet or part {quote(sheet)}.")
     else:
-        cells = text_cells(decode(content, filename), filename, max_rows, max_cells)
+        text, remarks = decode(content, filename)
+        cells = text_cells(text, filename, max_rows, max_cells)
+        cells.remarks += remarks
     if not cells.rows:
         raise ValueError(f"{filename} is empty.")
-    label, *sums = cells.rows[-1]
-    is_total = re.fullmatch(r"(?i)(grand )?totals?:?|sum|average|mean", label) and len(cells.rows) > 2
-    if is_total and len(sums) > 1 and all(not cell or to_number(cell) is not None for cell in sums):
-        cells.rows.pop()
-        cells.remarks.append(f"left out row {cells.lines.pop()} ({label})")
     # A table need not start in the first column.
     while not any(row[0] for row in cells.rows):
         cells.rows = [row[1:] for row in cells.rows]
+    while len(cells.rows) > 2 and is_footer(cells):
+        cells.remarks.append(f"left out row {cells.lines.pop()} ({shorten(cells.rows.pop()[0])})")
     return cells
+
+
+def is_footer(cells: Cells) -> bool:
+    """Whether the last row holds totals, or is a sentence below the table."""
+    label, *sums = cells.rows[-1]
+    if sums:
+        return bool(re.fullmatch(TOTAL, label)) and all(not c or to_number(c) is not None for c in sums)
+    set_off = cells.lines[-1] - cells.lines[-2] > 1 + (cells.lines[-2] - cells.lines[-3] > 1)
+    return ": " in label or (set_off and bool(re.search(r"\S+ \S+ \S", label)))
 
 
 def check_rows(count: int, filename: str, max_rows: int) -> None:
@@ -108,11 +168,11 @@ def text_cells(text: str, filename: str, max_rows: int, max_cells: int) -> Cells
     if sum(line.rstrip(separator).count(separator) for line in lines) > max_cells:
         raise ValueError(f"{filename} has more than {max_cells:,} cells, which is the limit.")
     cells = Cells([], [], separator, comments)
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader((line + "\n" for line in [*lines, ""]), delimiter=separator, skipinitialspace=True)
     start = 1
     try:
         for row in reader:
-            if reader.line_num - start > 3 or (reader.line_num > start and reader.line_num == len(lines)):
+            if reader.line_num - start > 20 or start <= len(lines) < reader.line_num:
                 raise csv.Error("a quotation mark is never closed")
             add_row(cells, start, row)
             start = reader.line_num + 1
@@ -126,11 +186,13 @@ def find_separator(lines: list[str]) -> str:
 
     csv.Sniffer gives up on the ragged rows of a title or an edge list.
     """
-    sample = [re.sub(r'"[^"]*"', "x", line).strip(" ") for line in lines[:: len(lines) // 200 + 1]]
-    sample = [line for line in sample if re.search(r"[\s;,|]", line)]
+    sample = re.sub(r'"[^"]*"', "x", "\n".join(lines[:1000])).split("\n")
+    sample = [line for line in sample if re.search(r"[\s;,|]", line.strip(" "))]
     counts = {separator: sum(separator in line for line in sample) for separator in SEPARATORS}
     for separator, count in counts.items():
-        if count > len(sample) / 2:
+        # In "Ann,Bob;Cy" below "Name,Friends", the semicolon parts names within a cell.
+        inner = counts[","] == len(sample) > count and separator not in sample[0]
+        if count > len(sample) / 2 and not (inner and re.search(r"[^\W\d],[^\W\d]", sample[0])):
             # Columns lined up with both tabs and spaces are split at either.
             mixed = separator == "\t" and all(re.fullmatch(r"[\d\s.eE+-]*", line) for line in sample)
             return " " if mixed and any(re.search(r"\d +[\d-]", line) for line in sample) else separator
@@ -138,26 +200,73 @@ def find_separator(lines: list[str]) -> str:
     return best if counts[best] > len(sample) / 4 else " "
 
 
-def workbook_cells(content: bytes, filename: str, max_rows: int, sheet_names: set[str]) -> Cells:
+def workbook_cells(content: bytes, filename: str, max_rows: int) -> dict[str, Cells]:
     import openpyxl
 
-    sheets = []
+    sheets = {}
     try:
         check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()), filename)
         with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            for sheet in [s for s in visible if s.title.strip().lower() in sheet_names] or visible:
+            for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
                 sheet.reset_dimensions()  # some programs write the wrong ones
-                cells = Cells([], [], remarks=[f"read the sheet {quote(sheet.title)}"] * (len(visible) > 1))
+                cells = sheets[sheet.title.strip()] = Cells([], [])
                 for line, row in enumerate(sheet.iter_rows(values_only=True), 1):
                     if row and not str(row[0]).startswith("# "):
                         add_row(cells, line, ["" if value is None else str(value) for value in row])
                     check_rows(len(cells.rows), filename, max_rows)
-                sheets.append(cells)
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError) as error:
         raise ValueError(f"{filename} is not a readable .xlsx workbook: {error}") from None
-    return max(sheets, key=lambda cells: len(cells.rows), default=Cells([], []))
+    return sheets or {"": Cells([], [])}
+
+
+def choose_sheet(sheets: dict[str, Cells], filename: str, usual: set[str], wanted: str | None) -> Cells:
+    names = list(sheets)
+    sizes = {name: sum(map(len, cells.rows)) for name, cells in sheets.items()}
+    fullest = max(names, key=sizes.__getitem__)
+    # A short sheet, or one of a single column, is a cover or notes.
+    wide = [name for name in names if sizes[name] > 1.5 * len(sheets[name].rows) > 3]
+    tables = [name for name in (wide if fullest in wide else names) if sizes[name] > sizes[fullest] / 4]
+    found = [names[find(wanted, names, filename, "sheet")]] if wanted else []
+    found = found or [name for name in names if name.lower() in usual] or tables or [fullest]
+    if len(found) > 1:
+        error = Unclear(f"{filename} has tables on the sheets {listed(found)}. Which one?", sheet=found[0])
+        error.offers = names
+        raise error
+    remarks = [f"read the sheet {quote(found[0])}"] * (len(names) > 1)
+    return replace(sheets[found[0]], remarks=remarks, sheets=names)
+
+
+def find(wanted: str | int, names: Sequence[str], source: str, noun: str = "column") -> int:
+    """The place of a name, in any case, or of a position counted from 1."""
+    text = str(wanted).strip()
+    places = [i for i, name in enumerate(names) if name == wanted]
+    places = places or [i for i, name in enumerate(names) if name.casefold() == str(wanted).casefold()]
+    if len(places) == 1 and isinstance(wanted, str):
+        return places[0]
+    if text.isdecimal() and 1 <= int(text) <= len(names):
+        return int(text) - 1
+    fault = f"more than one {noun} {quote(text)}: give its position" if places else f"no {noun} {quote(text)}"
+    raise ValueError(f"{source} has {fault}. It has {listed(names, 30)}.")
+
+
+def rows_where(
+    where: Where, names: Sequence[str], columns: Sequence[Sequence[str]], source: str
+) -> list[int]:
+    """The rows that meet every condition, given as {"wave": 1}, "wave=1" or a list of such texts."""
+    texts = [where] if isinstance(where, str) else where
+    rows = list(range(len(columns[0])))
+    for name, value in (
+        texts.items() if isinstance(texts, Mapping) else (t.partition("=")[::2] for t in texts)
+    ):
+        column, text = columns[find(name.strip(), names, source)], str(value).strip()
+        cells = dict.fromkeys(column[row] for row in rows)
+        equal = {
+            cell for cell in cells if cell == text or to_number(str(cell)) == to_number(text) is not None
+        }
+        if not (rows := [row for row in rows if column[row] in equal]):
+            raise ValueError(f"{source} has no row with {name}={text}. That column has {listed(cells)}.")
+    return rows
 
 
 def add_row(cells: Cells, line: int, row: list[str]) -> None:
@@ -177,9 +286,9 @@ def to_number(cell: str) -> float | None:
         return None
 
 
-def to_value(cell: str) -> float | None:
-    """As `to_number`, with true as 1 and false as 0."""
-    return {"true": 1.0, "false": 0.0}.get(cell.lower(), to_number(cell))
+def words(heading: str) -> list[str]:
+    """The words and numbers of a heading, in lower case: "FromNodeId" and "from_node id" have the same."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
 
 
 def shorten(name: object, most: int = 20) -> str:
@@ -190,3 +299,8 @@ def shorten(name: object, most: int = 20) -> str:
 def quote(cell: str) -> str:
     """A cell as a message shows it."""
     return repr(shorten(cell, 40))
+
+
+def listed(cells: Iterable[object], most: int = 6) -> str:
+    shown = [quote(str(cell)) for cell in islice(cells, most + 1)]
+    return ", ".join(shown[:most]) + ", ..." * (len(shown) > most)

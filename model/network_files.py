@@ -1,19 +1,43 @@
 """Real networks: read from a file, or taken from NetworkX by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 
-from itinerant.files.networks import parse_network, tidy
+from itinerant.files.networks import parse_contacts, parse_network, tidy
 from itinerant.files.tables import read_bytes
 
 
-def read_network(path: str | PathLike[str]) -> nx.Graph:
-    """The simple undirected graph in a file. `graph.graph["note"]` says what was read and changed."""
-    return parse_network(read_bytes(path), Path(path).name)
+def read_network(path: str | PathLike[str], **choices: Any) -> nx.Graph:
+    """The simple undirected graph in a file. `graph.graph["note"]` says what was read and changed.
+
+    A table whose layout is not certain raises `UnclearLayout`, which names the choice that settles it:
+    `columns`, `layout`, `header`, `part`, `where` or `nobody` (see `files.network_listing.Choices`).
+
+        read_network("survey.csv", columns=["Student", "Best friend"])
+    """
+    return parse_network(read_bytes(path), Path(path).name, **choices)
+
+
+def read_contacts(path: str | PathLike[str], **choices: Any) -> list[tuple[float, Hashable, Hashable]]:
+    """The rows (time, one, other) of a list of contacts, in order of time, with `read_network`'s names.
+
+    Dates become seconds since 1970. `time=` names the column of times, and `columns=` those of people.
+    """
+    return parse_contacts(read_bytes(path), Path(path).name, **choices)
+
+
+def chosen_network(network: Any, choices: Mapping[str, Any]) -> Any:
+    """`network` as it is, or the graph in that file if any of the reader's `choices` is made."""
+    made = {name: value for name, value in choices.items() if value is not None and value != ()}
+    if made and not (isinstance(network, str | PathLike) and Path(network).expanduser().exists()):
+        found = "no network is given" if network is None else f"there is no file {network}"
+        raise ValueError(f"The network's {' and '.join(made)} can be chosen only for a file, and {found}.")
+    return read_network(network, **made) if made else network
 
 
 def named_network(name: str, build: Callable[[], nx.Graph]) -> nx.Graph:

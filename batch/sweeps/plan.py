@@ -19,6 +19,7 @@ import pydantic
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, Parameters, unknown_name
 from itinerant.batch.sweeps.entries import as_flag, as_list, as_table, blaming, dotted, nested
+from itinerant.batch.sweeps.network_choices import with_networks_read
 from itinerant.batch.sweeps.samples import Sample
 from itinerant.batch.sweeps.user_code import find_classes
 from itinerant.model import MODELS, model_named
@@ -48,6 +49,7 @@ class Plan:
         self.folder = Path()
         if isinstance(given, str | os.PathLike):
             self.folder, given = Path(given).parent, _read_file(Path(given))
+        given = with_networks_read(given, self.folder)
         for name in as_table("the plan", given):
             if any(name in model.description.parameters.model_fields for model in MODELS.values()):
                 raise ValueError(f"{name} is a parameter, so it belongs under [set] or [vary].")

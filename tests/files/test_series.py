@@ -11,9 +11,9 @@ CSV = FRAME.to_csv(index=False)
 DATES = pd.date_range("2024-01-01", periods=60)
 
 
-def read(tmp_path, text):
+def read(tmp_path, text, **options):
     (tmp_path / "data.csv").write_bytes(text.encode())
-    return read_series(tmp_path / "data.csv", min_rows=50)
+    return read_series(tmp_path / "data.csv", min_rows=50, **options)
 
 
 def with_cell(line, column, cell):
@@ -78,14 +78,14 @@ def test_tables_in_memory(data):
 
 
 def test_it_says_what_it_left_out_and_keeps_a_variable_named_like_a_time(tmp_path):
-    series = read(tmp_path, FRAME.rename(columns={"calm": "t"}).assign(who="Ann").to_csv(index=False))
+    series = read(tmp_path, FRAME.rename(columns={"calm": "t"}).assign(place="hall").to_csv(index=False))
     assert list(series.table) == ["t", "noise"]
-    assert series.notes == ("Left out 'who': it is text.", "Left out 'time': it is a time or an index.")
+    assert series.notes == ("Left out 'place': it is text.", "Left out 'time': it is a time or an index.")
 
 
 def test_choosing_columns():
     assert list(read_series(FRAME, ["Noise"]).table) == ["noise"]
-    with pytest.raises(ValueError, match=r"no column 'nose'.*calm, noise"):
+    with pytest.raises(ValueError, match=r"no column 'nose'.*'calm', 'noise'"):
         read_series(FRAME, ["nose"])
 
 
@@ -94,14 +94,14 @@ FAULTS = {
     "row 2, column 'calm': there is a gap": with_cell(2, 1, "NA"),
     "row 61, column 'noise': 'loud' is not a number": with_cell(61, 2, "loud"),
     "row 5, column 'calm': 'inf' is infinite": with_cell(5, 1, "inf"),
-    "row 5, column 'calm': '1,234' may have a thousands": with_cell(5, 1, '"1,234"'),
-    "row 2, column 'calm': '5%' is not a number": FRAME.assign(calm="5%").to_csv(index=False),
+    "row 5, column 'calm': '1,23' is not written like": with_cell(5, 1, '"1,23"'),
+    "row 2, column 'calm': '5 kg' is not a number": FRAME.assign(calm="5 kg").to_csv(index=False),
+    "row 5, column 'calm': '5%' is not written like": with_cell(5, 1, "5%"),
     "row 5 has 4 cells": with_cell(5, 1, "1,5"),
     "row 5: a quotation mark": with_cell(5, 1, '"1'),
     "row 12, column 'time'.*rows are missing": FRAME.drop([10, 11]).to_csv(index=False),
     "row 62, column 'time'.*repeats or goes back": pd.concat([FRAME, FRAME]).to_csv(index=False),
     "row 12, column 'calm': there is a gap": FRAME.calm.mask(FRAME.index == 10).to_csv(index=False),
-    "decimal comma": FRAME.calm.to_csv(index=False).replace(".", ","),
     "has 20 rows of data.*at least 50": FRAME[:20].to_csv(index=False),
     "no rows of numbers": "time,calm\n",
     "no column of numbers": FRAME.time.to_csv(),
@@ -120,10 +120,89 @@ def test_a_gap_in_memory_is_named_by_its_index():
         read_series(FRAME.assign(calm=FRAME.calm.mask(FRAME.index == 7)))
 
 
-def test_other_encodings_are_refused_with_the_remedy(tmp_path):
-    (tmp_path / "data.csv").write_text(CSV, encoding="utf-16")
-    with pytest.raises(ValueError, match="Save it as UTF-8"):
-        read_series(tmp_path / "data.csv")
+@pytest.mark.parametrize(("encoding", "name"), [("utf-16", "UTF-16"), ("cp1252", "cp1252")])
+def test_excels_encodings_are_read_and_named(tmp_path, encoding, name):
+    (tmp_path / "data.csv").write_text(CSV.replace("calm", "Größe"), encoding=encoding)
+    series = read_series(tmp_path / "data.csv")
+    assert list(series.table) == ["Größe", "noise"]
+    assert f"Read the text as {name}." in series.notes
+
+
+def repeated(header, *rows):
+    return "\n".join([*filter(None, [header]), *rows * 30])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "numbers"),
+    [
+        (repeated("a;b", "1.008,50;1", "999,25;2"), {}, [1008.5, 999.25]),
+        (repeated("a;b", "1 008;1", "999;2"), {}, [1008, 999]),
+        (repeated("a;b", "1.008;0,5", "999;2"), {}, [1008, 999]),
+        (repeated("a;b", "1.008;1", "999;2"), {"decimal": ","}, [1008, 999]),
+        (repeated("a,b", '"1,008.5",1', "999,2"), {}, [1008.5, 999]),
+        (repeated("a,b", "1.008,1", "2.125,2"), {}, [1.008, 2.125]),
+        (repeated("a,b", "51.2%,1", "7%,2"), {}, [51.2, 7]),
+        (repeated("a", "19,66", "20,5"), {}, [19.66, 20.5]),
+        (repeated("", "19,66", "20,05"), {}, [19.66, 20.05]),
+        (repeated("", "19,66", "20,15"), {"decimal": ","}, [19.66, 20.15]),
+        (repeated("", "19,66", "20,15"), {"decimal": "."}, [19, 20]),
+    ],
+)
+def test_numbers_as_spreadsheets_show_them(tmp_path, text, options, numbers):
+    assert read(tmp_path, text, **options).table.iloc[:2, 0].tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        repeated("a;b", "1.008;1", "999;2"),
+        repeated("a,b", '"1,008",1', "999,2"),
+        repeated("", "19,66", "20,15"),
+    ],
+)
+def test_an_ambiguous_number_is_a_question(tmp_path, text):
+    with pytest.raises(ValueError, match="--decimal"):
+        read(tmp_path, text)
+
+
+def hours_from(day):
+    return pd.date_range(day, periods=60, freq="h", tz="Europe/Berlin").tz_localize(None)
+
+
+HOURS = hours_from("2024-01-30")
+CLOCKS = {
+    "date and time": {"date": HOURS.strftime("%d.%m.%Y"), "time": HOURS.strftime("%H:%M")},
+    "date and hour": {"date": HOURS.date, "hour": HOURS.hour},
+    "spring": {"when": hours_from("2024-03-30")},
+    "autumn": {"date": hours_from("2024-10-26").date, "time": hours_from("2024-10-26").time},
+    "German": {"Jahr": DATES.year, "Monat": DATES.month, "Tag": DATES.day},
+    "calendar": {"date": DATES, "weekday": DATES.day_of_week, "DOY": DATES.day_of_year},
+    "a week by another name": {"viikonpäivä": DATES.day_of_week, "date": DATES},
+    "diary": {"subjno": 7, "dayno": np.arange(60) // 6 + 1, "beep": np.arange(60) % 6 + 1},
+}
+
+
+@pytest.mark.parametrize("form", CLOCKS)
+def test_times_in_several_columns_are_no_variables_and_show_gaps(tmp_path, form):
+    frame = pd.DataFrame(CLOCKS[form] | {"calm": VALUES[:, 0], "noise": VALUES[:, 1]})
+    assert np.array_equal(read(tmp_path, frame.to_csv(index=False)).table, VALUES)
+    with pytest.raises(ValueError, match=r"row 42.*rows are missing"):
+        read(tmp_path, frame.drop([40, 41]).to_csv(index=False))
+
+
+def test_a_diary_is_read_one_person_at_a_time(tmp_path):
+    one = pd.DataFrame(CLOCKS["diary"] | {"mood": VALUES[:, 0]})
+    other = one.assign(subjno=8, mood=pd.Series(VALUES[:, 1]).drop(3)).drop(20)
+    text = pd.concat([one, other]).to_csv(index=False)
+    with pytest.raises(ValueError, match="--where subjno=7"):
+        read(tmp_path, text)
+    assert np.array_equal(read(tmp_path, text, where="subjno=7").table, VALUES[:, :1])
+    closed = read(tmp_path, text, where={"subjno": 8}, close_gaps=True)
+    assert np.array_equal(closed.table.mood, np.delete(VALUES[:, 1], [3, 20]))
+
+
+def test_ages_before_the_present_run_backwards():
+    assert np.array_equal(read_series(FRAME.rename(columns={"time": "Age_BP"})).table, VALUES[::-1])
 
 
 def test_limits(tmp_path, monkeypatch):
