@@ -12,22 +12,22 @@ from itinerant.files.tables import DATE, Unclear, listed, quote, to_number, word
 # A heading has the first role of which it holds a word.
 ROLES = {
     "time": "time timestamp date datetime year month day week wave t onset terminus zeit datum",
-    "weight": "weight weights strength value count frequency freq duration w n tie ties gewicht poids",
+    "weight": "weight weights strength value count frequency freq w n tie ties gewicht poids",
     "note": "note notes comment comments remark remarks label description",
-    "trait": "age gender sex class grade group email mail role department",
+    "trait": "age gender sex class grade group email mail role department last surname total degree",
     "source": "source src from ego sender send origin tail start nominator respondent i u von wer quelle",
     "target": "target tgt dst dest destination to alter receiver receive recipient head end nominee j friend "
     "friends choice choices nomination nominations partner contact contacts neighbour neighbours neighbor "
     "neighbors followee whom nach wen ziel freund freunde cible vers ami amis destino amigo amigos",
-    "person": "node vertex v id name person actor agent user student pupil child member participant character "
-    "author follower colleague employee who schüler élève nom nombre",
+    "person": "node vertex v id name person actor agent user student pupil child member participant "
+    "character author follower colleague employee who schüler élève nom nombre",
 }
 ORDINALS = r"\d+|[a-h]|st|nd|rd|th|first|second|third|fourth|fifth|best|other"
 INNER_SEPARATORS = (r"[,;|\n]", r"\s(?:and|&|/|\+)\s|/", r"\s+")
 
 
 def role_of(heading: str) -> str:
-    found = set(words(heading))
+    found = set(words(heading.lower().replace("number of", "total") if " of " in heading else heading))
     return next((role for role, known in ROLES.items() if not found.isdisjoint(known.split())), "")
 
 
@@ -108,13 +108,14 @@ def headed_people(columns: list[Column]) -> list[Column]:
     able = [c for c in able if c.role or c.numbers != {0, 1}]
     ranked = []
     for one, other in combinations(able, 2):
-        if (one.role, other.role) == ("target", "source"):
+        if one.role == "target" and other.role in ("source", "person"):
             one, other = other, one
         named = one.role in ("source", "person") and other.role == "target"
         named = named or (one.stem == other.stem and (one.role in ("person", "target") or not one.stem))
         shared = other.names_people_of(one)
         alike = one.overlap(other) > 0.3 and not one.is_roster  # numbers beside ids may be ages or marks
-        if named and (shared or len(able) == 2 or one.is_numeric == other.is_numeric):
+        vague = bool({"choice", "contact"} & set(other.stem))  # which may be of a dish, or a phone number
+        if named and (shared or (one.is_numeric == other.is_numeric and not vague)):
             ranked.append((one.role != "target", shared, one.role == "source", [one, other]))
         elif shared and one is able[0] and (alike or not one.is_numeric):
             ranked.append((False, True, False, [one, other]))
@@ -126,7 +127,11 @@ def headed_people(columns: list[Column]) -> list[Column]:
         return [one, other]
     # Names may spill over from a last column headed "Friends".
     spills = other.heading.endswith("s") and not any(column.heading for column in later)
-    return [one, other, *(column for column in later if spills or column.stem == other.stem)]
+    return [
+        one,
+        other,
+        *(c for c in columns if c is not other and (c.stem == other.stem or (spills and c in later))),
+    ]
 
 
 def bare_people(columns: list[Column]) -> list[Column]:
@@ -151,6 +156,8 @@ def bare_people(columns: list[Column]) -> list[Column]:
         return columns[:2] if first.is_numeric == others[0].is_numeric or scores[0] else []
     best = scores.index(max(scores))
     timed = all(c.is_dates or (c.rises and len(c.values) > 2) for c in columns[:best])
+    if not (first.rises or first.is_dates) and 2 * scores[0] > scores[best]:
+        return columns[:2]  # the first column holds no times
     return columns[best : best + 2] if timed and scores[best] > 2 * sorted(scores)[-2] else []
 
 
@@ -167,10 +174,10 @@ def find_weight(others: list[Column], people: list[Column], filename: str) -> Co
     others = [column for column in others if column.values]
     weights = [c for c in others if c.role == "weight" and (c.numbers or len(words(c.heading)) == 1)]
     if not weights and len(others) == 1 and len(people) == 2 and (numbers := others[0].numbers):
-        # Zeros may be times or codes, unless the list has every pair, or is of bare zeros and ones.
-        flags = numbers <= {0, 1} and (all_pairs or not (others[0].heading or others[0].rises))
-        sizes = not others[0].role and 0 not in numbers and not (others[0].heading and others[0].rises)
-        weights = others if flags or sizes else []
+        # A rising column may hold times or classes, and zeros under an unknown heading may be codes.
+        heading, rises = people[0].heading, others[0].rises
+        sizes = min(numbers) > 0 and not others[0].role and not (heading and rises)
+        weights = others if sizes or (numbers <= {0, 1} and all_pairs) or not (heading or rises) else []
     if any(0 in column.numbers for column in weights[1:]):
         weights = []
     doubtful = [c for c in others if c not in weights and not is_harmless(c, people, everyone)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 
-from itinerant.files.network_columns import is_heading
+from itinerant.files.network_columns import is_heading, role_of
 from itinerant.files.network_listing import Listing, plain_name, to_weight
 from itinerant.files.tables import MISSING, TOTAL, Cells, Unclear, quote, to_number
 
@@ -82,8 +82,10 @@ def named_matrix(
     values = [list(map(to_entry, row)) for row in body]
     for _ in range(2):  # the last column, and then the last row
         paired = layout == "two-mode" or name_key(above[-1]) in map(name_key, side)
-        if is_margin(above[-1], [row[-1] for row in values], [row[:-1] for row in values], paired):
-            listing.remarks.append(f"left out the totals {quote(above[-1])}")
+        if role_of(above[-1]) == "note" or is_margin(
+            above[-1], [row[-1] for row in values], [row[:-1] for row in values], paired
+        ):
+            listing.remarks.append(f"left out the margin {quote(above[-1])}")
             above, values = above[:-1], [row[:-1] for row in values]
         side, above, values = above, side, [list(column) for column in zip(*values, strict=True)]
     if len(set(side)) < len(side) or len(set(above)) < len(above) or "" in side + above:

@@ -45,7 +45,19 @@ NOBODY = {
     "No one",
     "no-one",
 }
-CODES = {"0", "-1", "-9", "-99", "-999", "99", "999", "9999", "x", "X"}  # which surveys use for no answer
+CODES = {
+    "0",
+    "-1",
+    "-9",
+    "-99",
+    "-999",
+    "99",
+    "999",
+    "9999",
+    "x",
+    "X",
+    "absent",
+}  # which surveys use for no answer
 
 
 def parse_table(content: bytes, filename: str, choices: Choices, preview: Preview, timed: bool) -> Listing:
@@ -212,11 +224,17 @@ def name_splitter(people: list[Column], filename: str, layout: str | None) -> Ca
     known, plural = source.values | named, layout == "nominations" or target.heading.lower().endswith("s")
     patterns = []
     for pattern in () if layout == "edges" else INNER_SEPARATORS:
-        pattern = pattern.replace(",", "") if any("," in name for name in source.values) else pattern
+        if listing := pattern.startswith("["):
+            # One odd name does not make a separator a part of names, as "Lee, Ann" throughout does.
+            marks = [
+                mark
+                for mark in ",;|\n"
+                if sum(mark in name for name in source.values) <= len(source.values) // 5 * plural
+            ]
+            pattern = f"[{''.join(marks)}\0]"
         lists = [parts for name in named - source.values if len(parts := re.split(pattern, name)) > 1]
-        if not lists or any(re.search(pattern, name) for name in source.values):
+        if not lists or (not listing and any(re.search(pattern, name) for name in source.values)):
             continue
-        listing = pattern.startswith("[")
         if (listing and plural) or any(all(part.strip() in known for part in parts) for parts in lists):
             patterns.append(pattern)
         elif listing and source.is_roster and len(source.cells) > 2:
@@ -224,7 +242,8 @@ def name_splitter(people: list[Column], filename: str, layout: str | None) -> Ca
             raise Unclear(f"In {filename}, is {cell} one person or several?", layout="edges|nominations")
     if not patterns:
         return lambda cell: [cell]
-    return lambda cell: [part.strip(" []'\"") for part in re.split("|".join(patterns), cell)]
+    split = re.compile("|".join(patterns)).split
+    return lambda cell: [cell] if cell in source.values else [part.strip(" []'\"") for part in split(cell)]
 
 
 def check_nobody(people: list[Column], filename: str) -> None:

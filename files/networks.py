@@ -123,12 +123,15 @@ def name_people(listing: Listing) -> dict[Hashable, Hashable]:
         # People with ids of their own stay apart even if they share a name.
         uses = Counter(names.values())
         names = {person: name if uses[name] == 1 else f"{name} ({person})" for person, name in names.items()}
-    whole = r"-?(0|[1-9]\d{0,17})(\.0+)?|[1-9]\.\d+e\+\d\d"  # the last is how numpy.savetxt writes them
+    whole = (
+        r"-?(0|[1-9]\d{0,17})(\.0+)?|[1-9](\.\d+)?[eE]\+?\d\d?"  # the last is how numpy.savetxt writes them
+    )
     if all(
         re.fullmatch(rf"{whole}|0\.0+e\+00", name) and float(name).is_integer() for name in names.values()
     ):
         return {
-            p: int(float(name)) if "e" in name else int(name.partition(".")[0]) for p, name in names.items()
+            p: int(float(name)) if "e" in name.lower() else int(name.partition(".")[0])
+            for p, name in names.items()
         }
     return dict(names)
 

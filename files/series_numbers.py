@@ -1,6 +1,7 @@
 """Numbers as spreadsheets show them: with either decimal mark, thousands separators, and % or a currency."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,13 +11,13 @@ import numpy as np
 from itinerant.files.tables import Unclear, quote
 
 SIGNS = r"\s?[%$€£]\s?"
-GROUPED = r"[-+]?[1-9]\d{0,2}((?:[ '’\xa0\u202f%s]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)"
+GROUPED = r"[-+]?[1-9]\d{0,2}((?:[ '’%s]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)"
 
 
 def to_float(cell: str, decimal: str) -> float:
     """NaN if `cell` is no number with this decimal mark."""
     other = "," if decimal == "." else "."
-    text = re.sub(SIGNS, "", cell).replace("−", "-")
+    text = re.sub(SIGNS, "", unicodedata.normalize("NFKC", cell)).replace("−", "-")
     if grouped := re.match(GROUPED % other, text):
         text = re.sub(r"[^-\d]", "", grouped[0]) + text[grouped.end() :]
     try:

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import shlex
+import unicodedata
 import warnings
 import zipfile
 import zlib
@@ -281,7 +282,11 @@ def add_row(cells: Cells, line: int, row: list[str]) -> None:
 def to_number(cell: str) -> float | None:
     """The number in `cell`, which may have a decimal comma or a typographic minus, or else None."""
     try:
-        return None if "_" in cell else float(cell.replace(",", ".").replace("−", "-"))
+        return (
+            None
+            if "_" in cell
+            else float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
+        )
     except ValueError:
         return None
 

@@ -35,6 +35,8 @@ def ties(graph):
         "Name,Gender,Friend 1,Friend 2/ Ann,f,Bob,Cy/ Bob,m,Cy,NA/ Cy,m,-,N/A/ Dee,f,none,–",
         'Name,Friends/ Ann,"Bob, Cy"/ Bob,Cy/ Cy,/ Dee,',
         "Name,Friends/ Ann,Bob;Cy/ Bob,Cy;Ann/ Cy,Ann;Bob/ Dee,",
+        'from,to,weight/ Ann,Bob,"1,200.5"/ Bob,Cy,1 200/ Cy,Ann,"0,5"/ Cy,Dee,0.000',
+        "Friend 2,Friend 1,Student/ Cy,Bob,Ann/ ,Cy,Bob/ ,,Dee",
         "Name,Friends/ Ann,Bob,Cy/ Bob,Cy/ Dee",
         "Name;Who do you play with?/ Ann;Bob and Cy/ Bob;Cy/ Cy;Ann/ Dee;nobody",
         'Name,Friends/ Ann,"Bob\nCy"/ Bob,Cy/ Dee,',
@@ -97,6 +99,9 @@ def test_what_is_unclear_asks_and_the_choice_settles_it(text, choices, edges):
     [
         "Name,Age,Gender/ Ann,12,f/ Bob,11,m/ Cy,12,m",
         "Name,Town/ Ann,Rome/ Bob,Oslo/ Cy,Rome",
+        "Name,Choice/ Ann,Pizza/ Bob,Pasta/ Cy,Pizza",
+        "Name,Number of friends/ Ann,3/ Bob,2/ Cy,2",
+        "First name,Last name/ Ann,Lee/ Lee,Ray/ Bob,Fox",
         "id,score/ 1,3/ 2,1/ 3,4/ 4,1",
         "id,maths,art/ 1,3,4/ 2,1,3/ 3,4,1/ 4,1,1/ 5,2,2",
         "Ann,12/ Bob,11/ Cy,12/ Dee,13",
