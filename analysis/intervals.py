@@ -27,13 +27,33 @@ def wilson(successes: int, n: int) -> Interval:
         raise ValueError(f"There cannot be {successes} successes in {n} trials.")
     if n == 0:
         return UNKNOWN
+    return _wilson(int(successes), int(n))
+
+
+def _wilson(successes: float, n: float) -> Interval:
     z = float(ndtri(UPPER_QUANTILE))
-    successes, n = int(successes), int(n)
     centre = (successes + z**2 / 2) / (n + z**2)
     margin = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
     low = 0.0 if successes == 0 else centre - margin
     high = 1.0 if successes == n else centre + margin
     return Interval(successes / n, low, high)
+
+
+def share_interval(shares: ArrayLike) -> Interval:
+    """The mean of independent shares, each a rate over runs that are not independent of each other.
+
+    This is Wilson's interval for the number of trials that would be as precise as Student's interval
+    says. That is never taken as less than one a share, which is all that equal shares are counted for.
+    """
+    sample = np.asarray(shares, dtype=float)
+    sample = sample[~np.isnan(sample)]
+    if sample.size == 0:
+        return UNKNOWN
+    mean, _, high = mean_interval(sample)
+    n = float(sample.size)
+    if np.ptp(sample) > 0:
+        n = max(n, mean * (1 - mean) * (float(ndtri(UPPER_QUANTILE)) / (high - mean)) ** 2)
+    return _wilson(mean * n, n)._replace(estimate=mean)
 
 
 def mean_interval(values: ArrayLike) -> Interval:

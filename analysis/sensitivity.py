@@ -5,17 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from itinerant.analysis.intervals import UNKNOWN, Interval
+from itinerant.analysis.intervals import UNKNOWN, UPPER_QUANTILE, Interval
 
 INDICES = {"sobol_indices": ("first_order", "total"), "morris": ("mu_star", "sigma")}
 CORRELATION = ("rank_correlation",)
 
 
-def sensitivity(method: str, points: pd.DataFrame, outcome: np.ndarray) -> pd.DataFrame:
+def sensitivity(
+    method: str, points: pd.DataFrame, outcome: np.ndarray, ranges: Sequence[Sequence[float]] = ()
+) -> pd.DataFrame:
     """A row for each parameter and index. `points` has one column a parameter, in the sampler's order.
 
     The indices are NaN if the outcome never varies. Sobol's and Morris's also need it at every point.
+    Morris's are for the whole of each of `ranges`, by default those that the points span.
     """
     names, kinds = list(points.columns), INDICES.get(method, CORRELATION)
     known = np.isfinite(outcome)
@@ -24,7 +28,8 @@ def sensitivity(method: str, points: pd.DataFrame, outcome: np.ndarray) -> pd.Da
     elif method == "sobol_indices":
         found = _sobol(names, outcome)
     elif method == "morris":
-        found = _morris(names, points.to_numpy(dtype=float), outcome)
+        values = points.to_numpy(dtype=float)
+        found = _morris(values / (np.ptp(ranges, axis=1) if ranges else np.ptp(values, axis=0)), outcome)
     else:
         found = [[_rank_correlation(points[name].to_numpy()[known], outcome[known]) for name in names]]
     rows = [
@@ -44,13 +49,16 @@ def _sobol(names: Sequence[str], outcome: np.ndarray) -> list[list[Interval]]:
     return [_around(found[name], found[f"{name}_conf"]) for name in ("S1", "ST")]
 
 
-def _morris(names: Sequence[str], points: np.ndarray, outcome: np.ndarray) -> list[list[Interval]]:
-    from SALib.analyze import morris
-
-    found = morris.analyze({"num_vars": len(names), "names": names}, points, outcome, seed=1)
+def _morris(points: np.ndarray, outcome: np.ndarray) -> list[list[Interval]]:
+    """SALib divides by the design's step, which is not the step that a whole number took."""
+    count = points.shape[1]
+    moves = np.diff(points.reshape(-1, count + 1, count), axis=1)  # by path, move and parameter
+    changes = np.diff(outcome.reshape(-1, count + 1), axis=1)
+    effects = np.take_along_axis(changes, np.abs(moves).argmax(axis=1), axis=1) / moves.sum(axis=1)
+    margins = ndtri(UPPER_QUANTILE) * np.abs(effects).std(axis=0) / math.sqrt(len(effects))
     return [
-        _around(found["mu_star"], found["mu_star_conf"]),
-        _around(found["sigma"], [math.nan] * len(names)),
+        _around(np.abs(effects).mean(axis=0), margins),
+        _around(effects.std(axis=0, ddof=1), [math.nan] * count),
     ]
 
 

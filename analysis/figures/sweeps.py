@@ -16,6 +16,7 @@ from itinerant.files.tables import shorten
 
 MOST_ROWS, MOST_LINES, MOST_TICKS = 6, 40, 8
 WIDTH, HEIGHT = 3.7, 2.9  # of a panel, in inches
+RING: dict[str, Any] = {"s": 28, "facecolors": "none", "linewidths": 1.1}
 INDEX_NAMES = {"first_order": "alone", "total": "with interactions", "mu_star": "μ*", "sigma": "σ"}
 
 type Part = tuple[str, pd.DataFrame]
@@ -28,6 +29,8 @@ def grid_figure(summary: pd.DataFrame, by: Sequence[str], outcomes: Mapping[str,
     if len(numbers) > 1 and counts[numbers[1]] > 2:
         rest = [name for name in counts if name not in numbers[:2]]
         return _heat_maps(summary, numbers[0], numbers[1], rest, outcomes, title)
+    if _sides(summary):
+        title += " (rings: two groups of runs)"
     if numbers:
         return _curves(summary, numbers[0], [name for name in counts if name != numbers[0]], outcomes, title)
     return _points(summary, list(counts) or by, outcomes, title)
@@ -103,6 +106,8 @@ def _curves(
                     rows[x], rows["estimate"], "o-" if len(rows) < 30 else "-", color=colour, markersize=4
                 )
                 axes.fill_between(rows[x], rows["low"], rows["high"], color=colour, alpha=0.18, linewidth=0)
+                for side in _sides(rows):
+                    axes.scatter(rows[x], rows[side], edgecolors=colour, **RING)
             if values[0] > 0 and values[-1] > 30 * values[0] and np.median(values) < values[-1] / 5:
                 axes.set_xlim(values[0] / 1.3, values[-1] * 1.3)  # an undefined outcome gives no limits
                 axes.set_xscale("log")
@@ -147,11 +152,18 @@ def _points(summary: pd.DataFrame, by: Sequence[str], outcomes: Mapping[str, str
             axes.axvline(rows["estimate"].iloc[0], color=GREY, linewidth=0.8)
         axes.hlines(places, rows["low"], rows["high"], color=BLUE)
         axes.plot(rows["estimate"], places, "o", color=BLUE)
+        for side in _sides(rows):
+            axes.scatter(rows[side], places, edgecolors=BLUE, **RING)
         axes.set_yticks(places, headings, parse_math=False)
         axes.set_ylim(len(headings) - 0.5, -0.5)
         label(axes, _heading(outcomes[name], ""))
         _note_if_empty(axes, rows["estimate"])
     return figure
+
+
+def _sides(table: pd.DataFrame) -> list[str]:
+    """The columns with the means of a cell's two groups, if any cell has such."""
+    return [name for name in ("lower_mean", "upper_mean") if name in table]
 
 
 def _panels(
