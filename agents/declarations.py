@@ -1,13 +1,13 @@
 """How a parameter is declared. Validation, sliders, `--set` and the docs' tables all come from this."""
 
-import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, Self, get_args
 
-import numpy as np
 import pydantic
+
+from itinerant.agents.validation import Checked, unknown_name, validated
 
 type Source = Literal["paper", "calibrated", "chosen"]
 
@@ -101,18 +101,8 @@ class Group:
         return field
 
 
-def unknown_name(name: object, known: Iterable[str], what: str = "parameter") -> ValueError:
-    """The error for a misspelt name, with the nearest known one."""
-    known = list(known)
-    nearest = difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0.4)
-    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known)}."
-    return ValueError(f"Unknown {what} {name!r}. {hint}")
-
-
-class Parameters(pydantic.BaseModel):
+class Parameters(Checked):
     """A model's settings, checked and frozen."""
-
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     @classmethod
     @cache
@@ -138,17 +128,7 @@ class Parameters(pydantic.BaseModel):
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
         """The defaults overlaid with `values`. Raises a ValueError that names the first bad entry."""
-        plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in values.items()}
-        try:
-            return cls.model_validate(plain)
-        except pydantic.ValidationError as failure:
-            error = failure.errors()[0]
-        if error["type"] == "value_error":
-            raise ValueError(str(error["ctx"]["error"]))
-        name = str(error["loc"][0])
-        if name not in cls.declared():
-            raise unknown_name(name, cls.declared())
-        raise ValueError(f"{name} must be {cls.declared()[name].allowed}, not {plain[name]!r}.")
+        return validated(cls, values, "parameter", cls.declared())
 
     def changed(self, values: Mapping[str, Any]) -> Self:
         """A checked copy with `values` in place of the present ones."""

@@ -11,7 +11,7 @@ from itinerant.model import Model
 
 
 def run_conditions(
-    model: str,
+    model: str | type[Model],
     conditions: Mapping[str, Mapping[str, Any]],
     steps: int,
     seeds: range,

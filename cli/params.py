@@ -5,11 +5,17 @@ import click
 
 @click.command("params", short_help="List a model's parameters.")
 @click.argument("model")
-def command(model: str) -> None:
-    """List the parameters of MODEL, which is workshop, culture, dyad or ising."""
-    from itinerant.model import model_named
+@click.option("--agent-class", metavar="FILE.py:Class", help="Also list this agent class's parameters.")
+@click.option("--world-class", metavar="FILE.py:Class", help="Also list this world class's parameters.")
+def command(model: str, agent_class: str | None, world_class: str | None) -> None:
+    """List the parameters of MODEL: workshop, culture, dyad, ising, FILE.py or FILE.py:Class."""
+    from itinerant.model.user_code import find_classes, find_model, loading_once
 
-    for group, declarations in model_named(model).description.parameters.grouped().items():
+    with loading_once():
+        described = find_model(model).with_classes(
+            find_classes(agent_class, "--agent-class"), find_classes(world_class, "--world-class")
+        )
+    for group, declarations in described.description.parameters.grouped().items():
         click.secho(group, bold=True)
         for name, each in declarations.items():
             facts = (each.symbol, each.equation and f"eq {each.equation}", each.source, each.allowed)

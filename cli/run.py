@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from itinerant.cli.choices import choose_scenario
 from itinerant.cli.folders import refuse_overwriting
 from itinerant.cli.network_options import network_as_chosen, network_options
 
 if TYPE_CHECKING:
     from itinerant.model import Model
-    from itinerant.model.scenario import Scenario
 
 FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png")
 
@@ -23,6 +23,10 @@ FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png"
 @click.option("--seed", type=int, help="Default: drawn at random, and printed.")
 @click.option("--steps", type=int, help="Default: the length of the paper's runs.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="See `itinerant params MODEL`.")
+@click.option("--agent-class", multiple=True, metavar="FILE.py:Class", help="Your own class of agent.")
+@click.option("--world-class", metavar="FILE.py:Class", help="Your own class of world.")
+@click.option("--model-class", metavar="FILE.py:Class", help="Your own model, for a scenario that names it.")
+@click.option("--interpreted", is_flag=True, help="Run in Python and not compiled, for a debugger.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Folder for tables and a figure."
 )
@@ -34,14 +38,18 @@ def command(
     steps: int | None,
     settings: tuple[str, ...],
     network: str | None,
+    agent_class: tuple[str, ...],
+    world_class: str | None,
+    model_class: str | None,
+    interpreted: bool,
     out: Path | None,
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Run MODEL, which is workshop, culture, dyad, ising, or the path of a scenario file."""
+    """Run MODEL, which is workshop, culture, dyad, ising, FILE.py, FILE.py:Class or a scenario file."""
     from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
 
-    scenario = _scenario(model)
+    scenario = choose_scenario(model, model_class, agent_class, world_class)
     values = _read_settings((*settings, f"network={network}") if network else settings)
     values |= network_as_chosen(values.get("network"), reading)
     record_agents = values.pop("record_agents", "true").lower()
@@ -49,6 +57,9 @@ def command(
         raise ValueError(f"record_agents must be true or false, not {record_agents!r}.")
     # A new network sets its own size.
     kept = {k: v for k, v in scenario.parameters.items() if k != "n_agents" or "network" not in values}
+    for name, entries in values.items():
+        if isinstance(entries, dict) and isinstance(kept.get(name), dict):
+            values[name] = kept[name] | entries
     scenario = replace(
         scenario,
         seed=scenario.seed if seed is None else read_seed(seed),
@@ -57,7 +68,8 @@ def command(
     )
     if out:
         refuse_overwriting(out, FILES)
-    run = scenario.build(record_agents=bool(out) and record_agents == "true")
+    options = {"interpreted": True} if interpreted else {}
+    run = scenario.build(record_agents=bool(out) and record_agents == "true", **options)
     run.history.check_fits(scenario.steps)
     if out:
         out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path is found before a long run
@@ -69,16 +81,6 @@ def command(
     if out:
         _save(run, summary, out)
         click.echo(f"Wrote {', '.join(name for name in FILES if (out / name).exists())} to {out}", err=True)
-
-
-def _scenario(name: str) -> "Scenario":
-    from itinerant.model import MODELS, model_named
-    from itinerant.model.scenario import Scenario
-    from itinerant.model.settings import read_seed
-
-    if name not in MODELS and (Path(name).is_file() or Path(name).suffix):
-        return Scenario.from_json(Path(name).read_bytes())
-    return Scenario(name, read_seed(None), model_named(name).description.steps, {})
 
 
 def _read_settings(settings: tuple[str, ...]) -> dict[str, Any]:
@@ -98,11 +100,9 @@ def _read_settings(settings: tuple[str, ...]) -> dict[str, Any]:
 
 def _report(run: "Model", summary: dict[str, Any]) -> str:
     about = run.description
-    lines = [
-        f"{about.title}: {summary['n_agents']:,} agents, {summary['n_ties']:,} ties, {run.steps:,} steps"
-    ]
+    lines = [f"{about.title}: {run.network.size:,} agents, {run.network.n_ties:,} ties, {run.steps:,} steps"]
     lines += [f"Seed {run.seed}", ""]
-    width = max(map(len, about.outcomes.values()))
+    width = max(map(len, about.outcomes.values()), default=0)
     lines += [f"  {meaning:<{width}}  {_shown(summary[name])}" for name, meaning in about.outcomes.items()]
     return "\n".join(lines + [f"\n{textwrap.fill(remark, 100)}" for remark in run.remarks(summary)])
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import pydantic
 
 from itinerant.agents.declarations import Parameters, unknown_name
+from itinerant.agents.validation import Checked, validated
 
 if TYPE_CHECKING:
     from itinerant.model.base import Model
 
 
-class Intervention(pydantic.BaseModel):
+class Intervention(Checked):
     """Applied after `step` has been taken and recorded, so the next row is the first to show it."""
 
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
     kind: ClassVar[str]
 
     step: int = pydantic.Field(ge=0)
@@ -79,11 +79,8 @@ def _read(data: Any, known: dict[str, type[Intervention]]) -> Intervention:
         )
     if data["kind"] not in known:
         raise unknown_name(data["kind"], known, "intervention")
-    cls = known[data["kind"]]
+    settings = {name: value for name, value in data.items() if name != "kind"}
     try:
-        return cls.model_validate({name: value for name, value in data.items() if name != "kind"})
-    except pydantic.ValidationError as failure:
-        error = max(failure.errors(), key=lambda error: error["type"] == "extra_forbidden")
-    if error["type"] == "extra_forbidden":
-        raise unknown_name(error["loc"][0], cls.model_fields, f"{cls.kind} setting")
-    raise ValueError(f"Intervention {cls.kind}, {error['loc'][0]}: {error['msg']}.")
+        return validated(known[data["kind"]], settings, "setting")
+    except ValueError as error:
+        raise ValueError(f"Intervention {data['kind']}: {error}") from None

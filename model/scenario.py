@@ -1,11 +1,14 @@
 """A run as a small JSON file: model, seed, length, every parameter, and the interventions.
 
-A scenario is only data. It carries its network inside it, and can name neither a file nor any code.
+A scenario is only data. It carries its network inside it, and names the user's own
+classes without saying where they are: whoever opens it must bring them.
 """
 
 import json
-from collections.abc import Hashable
+import sys
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from pprint import pformat
 from typing import Any, Self
 
@@ -13,13 +16,15 @@ import networkx as nx
 import numpy as np
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
-from itinerant.model import Model, model_named
+from itinerant.model import MODELS, Model, model_named
 from itinerant.model.networks import Network
 from itinerant.model.settings import MAX_SEED, MAX_STEPS, whole_number
+from itinerant.model.user_code import classes_in
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 200_000_000
-ENTRIES = ("format_version", "model", "seed", "steps", "parameters", "interventions")
+CLASSES = ("model_class", "agent_class", "world_class")
+ENTRIES = ("format_version", "model", "seed", "steps", "parameters", "interventions", *CLASSES)
 
 
 @dataclass(frozen=True)
@@ -29,27 +34,61 @@ class Scenario:
     steps: int
     parameters: dict[str, Any]
     interventions: tuple[dict[str, Any], ...] = ()
+    model_class: type[Model] | None = None  # None for the shipped model called `model`
+    agent_class: type | Mapping[Hashable, type] | None = None
+    world_class: type | None = None
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        """What it takes to repeat `model`'s run so far, apart from any subclass of your own."""
+        """What it takes to repeat `model`'s run so far."""
         interventions = tuple(each.as_data() for each in model.interventions)
-        return cls(
-            model.description.name, model.seed, model.steps, dict(model.initial_parameters), interventions
+        shipped = MODELS.values()
+        own = next(
+            c for c in type(model).__mro__ if c in shipped or not c.__module__.startswith("itinerant.")
         )
+        given = {name: getattr(model, name) for name in CLASSES[1:]}
+        return cls(
+            *(model.description.name, model.seed, model.steps, dict(model.initial_parameters), interventions),
+            model_class=None if own in shipped else own,
+            **{name: value for name, value in given.items() if value is not getattr(own, name, None)},
+        )
+
+    @property
+    def base(self) -> type[Model]:
+        """The class to build, with `class_arguments`."""
+        return self.model_class or model_named(self.model)
+
+    @property
+    def class_arguments(self) -> dict[str, Any]:
+        return {name: value for name in CLASSES[1:] if (value := getattr(self, name))}
+
+    @property
+    def classes(self) -> list[type]:
+        """The user's classes that the run needs."""
+        return classes_in(self.model_class, self.agent_class, self.world_class)
 
     def build(self, **options: Any) -> Model:
         """The model at step 0. `options` are further arguments, such as `record_agents`."""
-        cls = model_named(self.model)
-        cls.read_parameters(self.parameters)  # so that an option cannot pass for a parameter
-        return cls(rng=self.seed, interventions=self.interventions, **self.parameters, **options)
+        options = self.class_arguments | options
+        described = self.base.with_classes(*map(options.get, CLASSES[1:]))
+        described.read_parameters(self.parameters)  # so that an option cannot pass for a parameter
+        return self.base(rng=self.seed, interventions=self.interventions, **self.parameters, **options)
 
     def to_json(self) -> str:
-        return json.dumps({"format_version": FORMAT_VERSION, **vars(self)}, indent=1, default=as_data) + "\n"
+        if len({cls.__name__ for cls in self.classes}) < len(self.classes):
+            raise ValueError(
+                "Two of this run's classes have the same name, so a scenario cannot tell them apart."
+            )
+        names = {name: class_names(getattr(self, name)) for name in CLASSES}
+        data = {"format_version": FORMAT_VERSION, **vars(self), **names}
+        return json.dumps(data, indent=1, default=as_data) + "\n"
 
     @classmethod
-    def from_json(cls, content: str | bytes) -> Self:
-        """Read and check a scenario. Raises a ValueError that names what is wrong."""
+    def from_json(cls, content: str | bytes, classes: Iterable[type] = ()) -> Self:
+        """Read and check a scenario, which finds the classes that it names among `classes`.
+
+        Raises a ValueError that names what is wrong or missing.
+        """
         if len(content) > MAX_BYTES:
             raise ValueError(f"A scenario may have at most {MAX_BYTES // 10**6} MB.")
         try:
@@ -61,11 +100,15 @@ class Scenario:
         if whole_number("The scenario's format_version", data["format_version"], 1, 1000) > FORMAT_VERSION:
             raise ValueError(
                 f"This scenario has format version {data['format_version']!r}, and this release of itinerant "
-                f"reads version {FORMAT_VERSION}. A newer release may open it."
+                f"reads versions up to {FORMAT_VERSION}. A newer release may open it."
             )
         for name in data.keys() - set(ENTRIES):
             raise unknown_name(name, ENTRIES, "scenario entry")
-        model = model_named(data.get("model"))
+        found = _find_classes(data, {each.__name__: each for each in classes})
+        model = found["model_class"] or model_named(data.get("model"))
+        if not issubclass(model, Model):
+            raise ValueError(f"The scenario's model_class, {model.__name__}, is not a model.")
+        model = model.with_classes(found["agent_class"], found["world_class"])
         values = data.get("parameters", {})
         if not isinstance(values, dict):
             raise ValueError("A scenario's parameters must be a table of names and values.")
@@ -79,15 +122,22 @@ class Scenario:
         seed = whole_number("The scenario's seed", data.get("seed"), 0, MAX_SEED)
         steps = whole_number("The scenario's steps", data.get("steps", model.description.steps), 0, MAX_STEPS)
         return cls(
-            model.description.name, seed, steps, values, tuple(each.as_data() for each in interventions)
+            model.description.name,
+            seed,
+            steps,
+            values,
+            tuple(each.as_data() for each in interventions),
+            **found,
         )
 
     def to_python(self) -> str:
         """A script that repeats the run exactly."""
-        cls, plain = model_named(self.model), self.from_json(self.to_json())  # only literals are left
-        declared = cls.description.parameters.declared()
+        cls, plain = self.base, self.from_json(self.to_json(), self.classes)  # only literals are left
+        declared = cls.with_classes(self.agent_class, self.world_class).description.parameters.declared()
         values = {name: repr(v) for name, v in plain.parameters.items() if v != declared[name].default}
-        lines = [f"from itinerant.model import {cls.__name__}", ""]
+        values |= {name: _class_literal(value) for name, value in plain.class_arguments.items()}
+        lines = [f"from itinerant.model import {cls.__name__}"] * (self.model_class is None)
+        lines = [*sorted([*lines, *map(_import_line, self.classes)]), ""]
         if isinstance(network := plain.parameters.get("network"), Network):
             nodes = network.nodes
             ties = [(nodes[one], nodes[other]) for one, other in network.pairs.tolist()]
@@ -104,6 +154,57 @@ class Scenario:
             "print(model.summary())",
         ]
         return "\n".join(lines) + "\n"
+
+
+def class_names(given: Any) -> Any:
+    """A class as its name, and classes by node as a list of pairs, since JSON's keys are only text."""
+    if isinstance(given, Mapping):
+        return [[node, cls.__name__] for node, cls in given.items()]
+    return given and given.__name__
+
+
+def _find_classes(data: Mapping[str, Any], offered: Mapping[str, type]) -> dict[str, Any]:
+    missing = {}
+
+    def find(entry: str, name: Any) -> type | None:
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise ValueError(f"A scenario's {entry} must be the name of a class, not {name!r}.")
+        if name not in offered:
+            missing[name] = f"--{entry.replace('_', '-')} FILE.py:{name}"
+        return offered.get(name)
+
+    found: dict[str, Any] = dict.fromkeys(CLASSES)
+    for entry in CLASSES:
+        if entry == "agent_class" and isinstance(pairs := data.get(entry), list):
+            try:
+                names = {_node(node): name for node, name in pairs}
+            except (TypeError, ValueError, RecursionError):
+                raise ValueError("A scenario's agent_class must list pairs of a node and a name.") from None
+            found[entry] = {node: find(entry, name) for node, name in names.items()}
+        elif data.get(entry) is not None:
+            found[entry] = find(entry, data[entry])
+    if missing:
+        raise ValueError(
+            f"This scenario was run with {' and '.join(missing)}, and cannot be repeated without. Give "
+            f"`itinerant run` {' '.join(missing.values())}, or in Python, classes=[{', '.join(missing)}]."
+        )
+    return found
+
+
+def _class_literal(given: Any) -> str:
+    if isinstance(given, Mapping):
+        return "{" + ", ".join(f"{node!r}: {cls.__name__}" for node, cls in given.items()) + "}"
+    return str(given.__name__)
+
+
+def _import_line(cls: type) -> str:
+    name, module = cls.__name__, sys.modules.get(cls.__module__)
+    place = cls.__module__
+    if module and module.__spec__ is None:  # a script, a notebook, or a file that was loaded by its path
+        place = "" if place == "__main__" else Path(getattr(module, "__file__", "")).stem
+    if cls.__qualname__ == name and all(part.isidentifier() for part in place.split(".")):
+        return f"from {place} import {name}"
+    return f"# This run used your own {name}: define or import it here."
 
 
 def as_data(value: Any) -> Any:

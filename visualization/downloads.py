@@ -36,13 +36,7 @@ def scenario(session: Session, model: Model) -> bytes:
 
 
 def script(session: Session, model: Model) -> bytes:
-    own = [
-        cls.__name__
-        for cls in (type(model), *model.agent_classes)
-        if not cls.__module__.startswith("itinerant.")
-    ]
-    warning = f"# This run used your own {' and '.join(own)}: add that below to repeat it.\n" if own else ""
-    return (warning + Scenario.of(model).to_python()).encode()
+    return Scenario.of(model).to_python().encode()
 
 
 FILES: dict[str, Callable[[Session, Model], bytes]] = {

@@ -14,6 +14,7 @@ from itinerant.model.networks import Network
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
 from itinerant.model.timeline import Timeline
+from itinerant.model.user_code import classes_in
 from itinerant.visualization import limits
 
 NETWORKS = (*GENERATED_NETWORKS, *NAMED_NETWORKS)
@@ -70,7 +71,7 @@ class Session:
         with suppress(ValueError, LookupError, TypeError, RecursionError, OverflowError):
             asked = float(json.loads(content)["parameters"]["n_agents"])
         limits.check("agents", asked, limits.MAX_AGENTS)
-        scenario = Scenario.from_json(content)
+        scenario = Scenario.from_json(content, classes_in(self.own_class, self.options.get("agent_class")))
         self.open(scenario, step=scenario.steps)
         return scenario.steps
 

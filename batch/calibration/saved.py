@@ -2,10 +2,11 @@
 
 import json
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from itinerant.model import model_named
+from itinerant.batch.entries import CLASSES
+from itinerant.files.tables import read_bytes
+from itinerant.model import MODELS, Model
 
 FORMAT_VERSION = 2
 
@@ -43,8 +44,8 @@ DEFAULTS_OF_VERSION_1 = {
 }
 
 
-def defaults_of(model: str) -> Values:
-    return {name: each.default for name, each in model_named(model).description.parameters.declared().items()}
+def defaults_of(model: type[Model]) -> Values:
+    return {name: each.default for name, each in model.description.parameters.declared().items()}
 
 
 def read_calibration(*paths: str | PathLike[str]) -> dict[str, Values]:
@@ -55,21 +56,24 @@ def read_calibration(*paths: str | PathLike[str]) -> dict[str, Values]:
     files = [_read(path) for path in paths]
     found: dict[str, Values] = {}
     for model, defaults, _ in files:
-        now = defaults_of(model)
+        now = defaults_of(MODELS[model]) if model in MODELS else {}
         found.setdefault(model, {}).update({k: v for k, v in defaults.items() if v != now.get(k)})
     for model, _, given in files:
         found[model] |= given
+        if any(":" in json.dumps(found[model].get(name)) for name in CLASSES):
+            raise ValueError("A saved calibration gives a class's name alone, and never code to run.")
     return found
 
 
 def _read(path: str | PathLike[str]) -> tuple[str, Values, Values]:
     """The model, its defaults at the time, and the values that were set or fitted."""
+    content = read_bytes(path)
     try:
-        saved = json.loads(Path(path).read_bytes())
+        saved = json.loads(content)
         version, model = saved["format_version"], str(saved["model"])
         if version in range(1, FORMAT_VERSION + 1):
             defaults = DEFAULTS_OF_VERSION_1.get(model, {}) if version == 1 else saved["defaults"]
             return model, {**defaults}, {**saved["set"], **saved["values"]}
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise ValueError(f"{path} is not a file that `itinerant calibrate --out` wrote.") from None
     raise ValueError(f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}.")

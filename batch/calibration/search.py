@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -19,12 +18,13 @@ from itinerant.batch.calibration.targets import (
     FRESH_SEEDS_FROM,
     Target,
     Targets,
-    outcome_sources,
     read_targets,
 )
 from itinerant.batch.conditions import run_conditions
-from itinerant.model import Model, model_named
+from itinerant.batch.entries import CLASSES, Source, dotted, nested, read_settings
+from itinerant.model import MODELS, Model
 from itinerant.model.outcomes import Outcomes
+from itinerant.model.scenario import as_data, class_names
 
 WORST_MISS = 1000  # in tolerances; also what an undefined statistic counts as
 
@@ -39,6 +39,7 @@ class Calibration:
     settings: Values  # what the file set and did not fit
     table: pd.DataFrame
     fresh_seeds: range
+    defaults: Values  # of every parameter, at the time
 
     def to_json(self) -> str:
         return json.dumps(
@@ -47,12 +48,13 @@ class Calibration:
                 "model": self.model,
                 "values": self.values,
                 "start": self.start,
-                "set": self.settings,
-                "defaults": defaults_of(self.model),
+                "set": {k: class_names(v) if k in CLASSES else v for k, v in self.settings.items()},
+                "defaults": self.defaults,
                 "fresh_seeds": [self.fresh_seeds[0], self.fresh_seeds[-1]],
                 "targets": json.loads(self.table.to_json(orient="records")),
             },
             indent=1,
+            default=as_data,
         )
 
     def __repr__(self) -> str:
@@ -78,23 +80,23 @@ class Calibration:
 
 
 def calibrate(
-    targets: Mapping[str, Any] | str | PathLike[str],
+    targets: Source,
     *,
     seed: int = 0,
     workers: int | None = None,
+    measure: Callable[[Any], Mapping[str, Any]] | None = None,
     on_generation: Callable[[int, int, float], None] | None = None,
 ) -> Calibration:
     """Fit the parameters named in `targets`, a TOML file or a dict in its shape.
 
+    `measure` is a function of the finished model that returns a dict of further outcomes to aim at.
     `on_generation` is told each generation's number, the number of generations and the median loss.
     """
     with warnings.catch_warnings(action="ignore"):
         import cma
 
-    plan = read_targets(targets)
-    given = model_named(plan.model).read_parameters(
-        {k: v for k, v in plan.set.items() if k != "interventions"}
-    )
+    plan = read_targets(targets, measure)
+    given, _ = read_settings(plan.model, nested(dotted(plan.set)))
     start = {name: getattr(given, name) for name in plan.fit}
     random = np.random.default_rng(seed)
     options = {
@@ -127,9 +129,10 @@ def calibrate(
     values = _decode(plan, search.result.xfavorite) if plan.generations else start
     before, after = _outcomes(plan, [start, values], FRESH_SEEDS_FROM, workers, plan.fresh_seeds)
     table = pd.DataFrame(map(_compared, plan.target, before, after))
-    settings = {name: value for name, value in plan.set.items() if name not in values}
+    settings = {name: value for name, value in nested(dotted(plan.set)).items() if name not in values}
     fresh = range(FRESH_SEEDS_FROM, FRESH_SEEDS_FROM + plan.fresh_seeds)
-    return Calibration(plan.model, start, values, settings, table, fresh)
+    name = plan.model.description.name if plan.model in MODELS.values() else plan.model.__name__
+    return Calibration(name, start, values, settings, table, fresh, defaults_of(plan.described))
 
 
 def _is_logarithmic(low: float, high: float) -> bool:
@@ -145,7 +148,7 @@ def _encode(plan: Targets, values: Values) -> list[float]:
 
 
 def _decode(plan: Targets, point: Sequence[float]) -> Values:
-    declared, values = model_named(plan.model).description.parameters.declared(), {}
+    declared, values = plan.described.description.parameters.declared(), {}
     for (name, (low, high)), share in zip(plan.fit.items(), point, strict=False):
         value = low * (high / low) ** share if _is_logarithmic(low, high) else low + (high - low) * share
         # A thousandth of the range or finer, in few enough digits to be read.
@@ -173,12 +176,12 @@ def _outcomes(
     found: list[list[Any]] = [[None] * len(plan.target) for _ in candidates]
     for (_, steps), indices in conditions.items():
         targets = [plan.target[index] for index in indices]
-        sources = [outcome_sources(plan.model)[target.outcome] for target in targets]
+        sources = [plan.sources[target.outcome] for target in targets]
         functions: list[Any] = list(dict.fromkeys(filter(callable, sources)))
         count = seeds or max(target.seeds or plan.seeds for target in targets)
         runs = run_conditions(
             plan.model,
-            {str(i): {**plan.set, **values, **targets[0].set} for i, values in enumerate(candidates)},
+            {str(i): plan.settings(targets[0], values) for i, values in enumerate(candidates)},
             steps,
             range(first_seed, first_seed + count),
             "diagnosis" in sources,
@@ -187,8 +190,15 @@ def _outcomes(
         )
         for row, own in zip(found, runs.values(), strict=True):
             for index, target in zip(indices, targets, strict=True):
-                row[index] = own[target.outcome].dropna()
+                row[index] = _numbers(own, target)
     return found
+
+
+def _numbers(runs: pd.DataFrame, target: Target) -> pd.Series:
+    outcomes = runs[target.outcome].dropna() if target.outcome in runs else pd.Series(dtype=float)
+    if len(outcomes) and not (is_rate(outcomes) or pd.api.types.is_numeric_dtype(outcomes)):
+        raise ValueError(f"{target.outcome} is not a number, as in {outcomes.iloc[0]!r}, so it is no target.")
+    return outcomes
 
 
 def _statistic(target: Target, outcomes: pd.Series) -> Interval:

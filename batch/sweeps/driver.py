@@ -14,9 +14,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from itinerant.batch.entries import Source
 from itinerant.batch.sweeps import provenance
 from itinerant.batch.sweeps.jobs import Job, Measure, Result, runs_table
-from itinerant.batch.sweeps.plan import Plan, PlanSource
+from itinerant.batch.sweeps.plan import Plan
+from itinerant.batch.sweeps.reads import add_reads
 from itinerant.batch.sweeps.store import (
     MANIFEST,
     StoredSweep,
@@ -27,17 +29,16 @@ from itinerant.batch.sweeps.store import (
     write_manifest,
     writing_to,
 )
-from itinerant.batch.sweeps.user_code import is_from_file
 from itinerant.batch.sweeps.workers import MOST_ROWS, Dealer
 from itinerant.model.settings import whole_number
 
-REPORTS = ("summary.csv", "differences.csv", "sensitivity.csv", "figure.png", "runs.csv")
+REPORTS = ("summary.csv", "two_groups.csv", "differences.csv", "sensitivity.csv", "figure.png", "runs.csv")
 MOST_WAITING = 2048  # runs that are finished but not yet stored
 REPLAYED_RUNS, REPLAY_SECONDS = 200, 3.0
 
 
 def sweep(
-    plan: PlanSource,
+    plan: Source,
     out: str | os.PathLike[str] | None = None,
     *,
     workers: int | None = None,
@@ -57,7 +58,7 @@ def sweep(
 
     A run that raises has its message in the column `error`, and a warning says how many did.
     """
-    runs = Sweep(Plan(plan), workers, scheduler, progress, measure)
+    runs = Sweep(Plan(plan, measure), workers, scheduler, progress)
     if out is None:
         frame = runs.in_memory()
     else:
@@ -77,14 +78,12 @@ class Sweep:
         workers: int | None = None,
         scheduler: str | None = None,
         progress: bool | None = None,
-        measure: Measure | None = None,
     ) -> None:
         if workers is not None and scheduler is not None:
             raise ValueError("Give workers or a scheduler, not both: a cluster brings its own workers.")
-        if measure is not None and not callable(measure):
-            raise ValueError(f"measure must be a function of the finished model, not {measure!r}.")
         self.workers = None if workers is None else whole_number("workers", workers, 1, 1024)
-        self.plan, self.scheduler, self.measure = plan, scheduler, measure
+        self.plan, self.scheduler = plan, scheduler
+        self.files: dict[str, Any] = {}  # the digest of each that the user's code has read
         self.progress = sys.stderr.isatty() if progress is None else progress
 
     def in_memory(self) -> pd.DataFrame:
@@ -99,23 +98,40 @@ class Sweep:
     @contextmanager
     def into(self, folder: Path) -> Iterator[StoredSweep]:
         """Complete the sweep in `folder`, which stays locked for the block."""
-        record = provenance.record(self.plan, self.measure is not None)
+        record = provenance.record(self.plan)
         with writing_to(folder, REPORTS):
             if (folder / MANIFEST).exists():
                 record = self._continued(StoredSweep(folder), record)
+            self.files = {os.path.abspath(folder / name): found for name, found in record["files"].items()}
             if not (folder / MANIFEST).exists() or StoredSweep(folder).manifest != record:
                 write_manifest(folder, record)
             stored = StoredSweep(folder)
             done = stored.succeeded(*tables_for(self.plan.trajectories))
             for name in REPORTS if not done.all() else ():  # they would be out of date
                 (folder / name).unlink(missing_ok=True)
-            self._run(done, stored.add)
+            try:
+                self._run(done, lambda part: self._store(stored, part))
+            finally:
+                self._note_state(stored)
             stored.merge()
             yield stored
 
+    def _store(self, stored: StoredSweep, part: dict[str, pa.Table]) -> None:
+        """Files go on record before the runs that read them, by paths that let a project move as a whole."""
+        files = {_path_from(stored.folder, path): found for path, found in self.files.items()}
+        stored.amend("files", files)
+        stored.add(part)
+
+    def _note_state(self, stored: StoredSweep) -> None:
+        """What the runs themselves change, such as a cache, is no edit when it differs next time."""
+        if before := self.plan.own_code.digests:
+            after = self.plan.find_own_code().digests
+            changing = [name for name in {**before, **after} if before.get(name) != after.get(name)]
+            stored.amend("own_code", dict.fromkeys(changing, provenance.CHANGING))
+
     def _continued(self, stored: StoredSweep, record: dict[str, Any]) -> dict[str, Any]:
         """The manifest with which to go on. Raises if going on could mix two different things."""
-        provenance.check_plan(stored.manifest, record, stored.folder)
+        provenance.check_plan(stored.manifest, record, self.plan, stored.folder)
         if len(dropped := np.setdiff1d(stored.seeds, self.plan.seeds)):
             raise ValueError(
                 f"The sweep in {stored.folder} has {len(stored.seeds):,} seeds, and this plan leaves "
@@ -123,23 +139,26 @@ class Sweep:
             )
         if not stored.succeeded("runs").any():  # nothing to mix with, so a mended class may take over
             return record
-        provenance.check_equations(stored.manifest, record, stored.folder)
+        provenance.check_code(stored.manifest, record, stored.folder)
         known, (now,) = stored.manifest["environments"], record["environments"]
-        is_on_record = now["loaded_equations"] and all(map(is_from_file, self.plan.agent_classes()))
-        if now != known[-1] or self.measure or not is_on_record:
+        if now != known[-1] or record["own_code"] or record["plan"] != stored.manifest["plan"]:
             self._replay(stored)
-        return stored.manifest | {
-            "seeds": record["seeds"],
+        changing = {k: v for k, v in stored.manifest.get("own_code", {}).items() if v == provenance.CHANGING}
+        return record | {
+            "own_code": record["own_code"] | changing,
+            "files": stored.manifest.get("files", {}),
             "environments": known + [now] * (now != known[-1]),
         }
 
     def _replay(self, stored: StoredSweep) -> None:
-        """Repeat one stored run of each condition, then others for a few seconds, and compare."""
+        """Repeat one stored run of each condition, then of other cells for a few seconds, and compare."""
         plan, numbers = self.plan, np.flatnonzero(stored.succeeded("runs"))
         conditions = numbers % plan.n_cells // (plan.n_cells // len(plan.conditions))
         firsts = numbers[np.unique(conditions, return_index=True)[1]]
-        others = np.random.default_rng(0).choice(numbers, min(REPLAYED_RUNS, len(numbers)), replace=False)
-        chosen: dict[int, Any] = dict.fromkeys([*firsts.tolist(), *others.tolist()])
+        shuffled = np.random.default_rng(0).choice(numbers, min(10**5, len(numbers)), replace=False)
+        by_cell = shuffled[np.sort(np.unique(shuffled % plan.n_cells, return_index=True)[1])]
+        others = [*by_cell[:REPLAYED_RUNS].tolist(), *shuffled[:REPLAYED_RUNS].tolist()]
+        chosen: dict[int, Any] = dict.fromkeys([*firsts.tolist(), *others])
         for table in stored.windows():
             table = table.filter(np.isin(stored.numbers(table), list(chosen)))
             chosen |= zip(stored.numbers(table).tolist(), table.to_pylist(), strict=True)
@@ -148,10 +167,11 @@ class Sweep:
             if place >= len(firsts) and time.monotonic() > deadline:
                 break
             number = np.array([np.searchsorted(plan.seeds, before["seed"]) * plan.n_cells + before["cell"]])
-            rows = Job.of(plan, number, self.measure).run().rows
-            (after,) = runs_table(plan, number, rows).to_pylist()
+            result = Job.of(plan, number).run()
+            plan.reads |= result.reads
+            (after,) = runs_table(plan, number, result.rows).to_pylist()
             # A later release may add outcomes, but a measure must keep its columns.
-            for name in ("error", *before, *(after if self.measure else ())):
+            for name in ("error", *before, *(after if plan.measure else ())):
                 if not _agree(before.get(name), after.get(name)):
                     raise ValueError(
                         f"The code no longer gives the results stored in {stored.folder}: with seed "
@@ -178,10 +198,11 @@ class Sweep:
         start = flushed = time.monotonic()
         count = 0
         with _progress_bar(len(done), int(np.count_nonzero(done)), self.progress) as (advance, say):
-            dealer = Dealer(self.plan, done, self.measure, say)
+            dealer = Dealer(self.plan, done, say)
             try:
                 with closing(dealer.results(self.workers, self.scheduler)) as results:
                     for numbers, result in results:
+                        add_reads(self.files, self.plan.reads | result.reads)
                         waiting.append((numbers, result))
                         advance(len(numbers))
                         count, now = count + len(numbers), time.monotonic()
@@ -194,8 +215,14 @@ class Sweep:
                 flush()
 
 
+def _path_from(folder: Path, path: str) -> str:
+    return os.path.relpath(path, folder) if Path(path).drive == folder.absolute().drive else path
+
+
 def _agree(before: Any, after: Any) -> bool:
     """Another processor may round a library's last digits differently."""
+    if isinstance(before, dict) and isinstance(after, dict):  # stored with the keys of all runs
+        return all(_agree(before.get(key), after.get(key)) for key in {**before, **after})
     if isinstance(before, float) and isinstance(after, float):
         return math.isclose(before, after, rel_tol=1e-9, abs_tol=1e-12) or repr(before) == repr(after)
     return before == after or repr(before) == repr(after)

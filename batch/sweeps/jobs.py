@@ -2,16 +2,20 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from itinerant.batch.sweeps.plan import Plan
+from itinerant.batch.sweeps.reads import Reads, watching
 from itinerant.model import Model
 from itinerant.model.records import agent_table, model_table
+from itinerant.model.user_code import slip
 
 type Measure = Callable[[Any], Mapping[str, Any]]
 
@@ -20,9 +24,18 @@ LONGEST_SECONDS = 1.0
 
 @dataclass
 class Result:
-    rows: list[dict[str, Any]]
+    rows: list["Row"]
     histories: dict[str, list[pa.Table]]
     seconds: float
+    reads: Reads = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+
+
+type Row = dict[str, Any] | Failure
 
 
 @dataclass
@@ -35,23 +48,35 @@ class Job:
     options: dict[str, Any]
     settings: dict[int, dict[str, Any]]  # by cell
     runs: list[tuple[int, int]]  # cell and seed
+    has_own_code: bool
 
     @classmethod
-    def of(cls, plan: Plan, numbers: np.ndarray, measure: Measure | None, threads: int | None = 1) -> "Job":
+    def of(cls, plan: Plan, numbers: np.ndarray, threads: int | None = 1) -> "Job":
         cells, seeds = (numbers % plan.n_cells).tolist(), plan.seeds[numbers // plan.n_cells].tolist()
         options = {"record_agents": plan.record_agents, "threads": threads}
         settings = {cell: plan.settings(cell) for cell in set(cells)}
         runs = list(zip(cells, seeds, strict=True))
-        return cls(plan.model, plan.steps, plan.diagnose, plan.trajectories, measure, options, settings, runs)
+        return cls(
+            plan.model,
+            plan.steps,
+            plan.diagnose,
+            plan.trajectories,
+            plan.measure,
+            options,
+            settings,
+            runs,
+            bool(plan.own_code.digests),
+        )
 
     def run(self) -> Result:
         """The first runs, or all of them. A job that proves slow ends early, and the rest are dealt again."""
         result, start = Result([], {}, 0.0), time.perf_counter()
         for cell, seed in self.runs:
             try:
-                result.rows.append(self._run(cell, seed, result.histories))
+                with watching(result.reads) if self.has_own_code else nullcontext():
+                    result.rows.append(self._run(cell, seed, result.histories))
             except (Exception, SystemExit) as error:
-                result.rows.append({"error": f"{type(error).__name__}: {error}"})
+                result.rows.append(Failure(slip(error) or f"{type(error).__name__}: {error}"))
             result.seconds = time.perf_counter() - start
             if result.seconds > LONGEST_SECONDS:
                 break
@@ -62,7 +87,7 @@ class Job:
         model.run_for(self.steps)
         row = model.summary(self.diagnose)
         if self.measure:
-            row |= _measured(self.measure, model)
+            row |= measured(self.measure, model)
         if self.trajectories:
             frames = {"trajectories": model_table(model)}
             if self.trajectories == "agents":
@@ -72,11 +97,18 @@ class Job:
         return row
 
 
-def _measured(measure: Measure, model: Model) -> dict[str, Any]:
+def measured(measure: Measure, model: Model) -> dict[str, Any]:
     found = measure(model)
     if not isinstance(found, Mapping):
         raise TypeError(f"measure must return a dict of columns, not {type(found).__name__}.")
-    return {str(name): v.item() if isinstance(v, np.generic) else v for name, v in found.items()}
+    return {str(name): _storable(value) for name, value in found.items()}
+
+
+def _storable(value: Any) -> Any:
+    """Parquet has no form for an empty dict."""
+    if isinstance(value, Mapping):
+        return {str(name): _storable(each) for name, each in value.items()} or None
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _keyed(frame: pd.DataFrame, cell: int, seed: int) -> pa.Table:
@@ -89,19 +121,33 @@ def _keyed(frame: pd.DataFrame, cell: int, seed: int) -> pa.Table:
     return pa.table(columns)
 
 
-def runs_table(plan: Plan, numbers: np.ndarray, rows: list[dict[str, Any]]) -> pa.Table:
+def runs_table(plan: Plan, numbers: np.ndarray, results: list[Row]) -> pa.Table:
     """One row for each of the runs `numbers`: what was varied, the seed, and what came of it."""
     cells = numbers % plan.n_cells
-    columns = plan.labels(cells) | {"seed": pa.array(plan.seeds[numbers // plan.n_cells])}
+    labels = plan.labels(cells) | {"seed": pa.array(plan.seeds[numbers // plan.n_cells])}
+    errors = [row.message if isinstance(row, Failure) else None for row in results]
+    last = {"cell": pa.array(cells), "error": pa.array(errors, pa.string())}
+    rows, columns = [{} if isinstance(row, Failure) else row for row in results], {}
     for name in dict.fromkeys(name for names in dict.fromkeys(map(tuple, rows)) for name in names):
-        if name in (*columns, "cell") and name != "n_agents":  # which the summary only repeats
-            raise ValueError(f"measure returns {name!r}, and the table has such a column already.")
-        if name not in (*columns, "error"):
-            try:
-                columns[name] = pa.array([row.get(name) for row in rows])
-            except (pa.ArrowException, OverflowError) as error:
-                raise ValueError(
-                    f"The values that measure returns as {name!r} make no column: {error}"
-                ) from None
-    errors = pa.array([row.get("error") for row in rows], pa.string())
-    return pa.table(columns | {"cell": pa.array(cells), "error": errors})
+        if name not in labels and name not in last:
+            columns[name] = _column(name, [row.get(name) for row in rows])
+        elif name in last or not _repeats(rows, name, labels[name]):
+            raise ValueError(
+                f"The summary or measure returns {name!r}, a column that the table has already. Rename it."
+            )
+    return pa.table(labels | columns | last)
+
+
+def _repeats(rows: list[dict[str, Any]], name: str, label: pa.Array) -> bool:
+    """A summary may well repeat a parameter that is varied."""
+    return all(np.array_equal(row.get(name, v), v) for row, v in zip(rows, label.to_pylist(), strict=True))
+
+
+def _column(name: str, values: list[Any]) -> pa.Array:
+    try:
+        column = pa.array(values)
+        if pa.types.is_nested(column.type):
+            pq.write_table(pa.table({name: column}), pa.MockOutputStream())
+    except (pa.ArrowException, OverflowError) as error:
+        raise ValueError(f"The values that measure returns as {name!r} make no column: {error}") from None
+    return column

@@ -6,34 +6,40 @@ seed, so that an unfinished sweep has covered its cells evenly and more seeds co
 
 import math
 import os
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 import pydantic
 
-from itinerant.agents.declarations import GENERATED_NETWORKS, Parameters, unknown_name
-from itinerant.batch.sweeps.entries import as_flag, as_list, as_table, blaming, dotted, nested
+from itinerant.agents.declarations import Parameters
+from itinerant.agents.validation import unknown_name, validated
+from itinerant.batch.entries import (
+    CLASSES,
+    OPTIONS,
+    Source,
+    as_list,
+    blaming,
+    dotted,
+    nested,
+    network_from,
+    read_measure,
+    read_settings,
+    read_source,
+)
+from itinerant.batch.sweeps.fingerprints import OwnCode
 from itinerant.batch.sweeps.network_choices import with_networks_read
+from itinerant.batch.sweeps.plan_file import MAX_CELLS, MAX_RUNS, PlanFile, read_seeds, read_values
+from itinerant.batch.sweeps.reads import Reads, watching
 from itinerant.batch.sweeps.samples import Sample
-from itinerant.batch.sweeps.user_code import find_classes
-from itinerant.model import MODELS, model_named
-from itinerant.model.networks import Network, load_network
-from itinerant.model.settings import MAX_SEED, MAX_STEPS, read_agent_classes, whole_number
+from itinerant.model import MODELS, Model
+from itinerant.model.networks import load_network
+from itinerant.model.user_code import classes_in, find_classes, find_model, loading_once, slip
 
-MAX_CELLS = 1_000_000
-MAX_RUNS = 20_000_000
 MAX_TRAJECTORY_ROWS = 20_000_000  # of one run
-OPTIONS = ("interventions", "agent_class")
-ENTRIES = ("model", "steps", "seeds", "diagnose", "trajectories", "record_agents", *OPTIONS)
-ENTRIES += ("set", "vary", "conditions", "sample")  # type: ignore[assignment]
-
-type PlanSource = Mapping[str, Any] | str | os.PathLike[str]
 
 
 @dataclass
@@ -45,37 +51,42 @@ class Axis:
 
 
 class Plan:
-    def __init__(self, given: PlanSource) -> None:
-        self.folder = Path()
-        if isinstance(given, str | os.PathLike):
-            self.folder, given = Path(given).parent, _read_file(Path(given))
-        given = with_networks_read(given, self.folder)
-        for name in as_table("the plan", given):
-            if any(name in model.description.parameters.model_fields for model in MODELS.values()):
-                raise ValueError(f"{name} is a parameter, so it belongs under [set] or [vary].")
-        entries = as_table("the plan", given, ENTRIES)
-        for name in ("model", "seeds"):
-            if name not in entries:
-                raise ValueError(
-                    f'The plan has no {name}. Begin with model = "workshop" and seeds = 100, say.'
-                )
-        self.model = model_named(entries["model"])
-        self.declared = self.model.description.parameters.declared()
-        self.steps = whole_number("steps", entries.get("steps", self.model.description.steps), 1, MAX_STEPS)
-        self.seeds = _read_seeds(entries["seeds"])
-        self.diagnose = as_flag("diagnose", entries.get("diagnose", True))
-        self.trajectories = entries.get("trajectories", False)
-        if self.trajectories not in (True, False, "agents"):
-            raise ValueError(f'trajectories must be true, false or "agents", not {self.trajectories!r}.')
-        self.record_agents = as_flag("record_agents", entries.get("record_agents", False))
-        self.record_agents |= self.trajectories == "agents"
+    def __init__(self, source: Source, measure: Any = None) -> None:
+        given, self.folder = read_source(source)
+        self.reads: Reads = set()
+        with loading_once():
+            entries = self._read_entries(with_networks_read(given, self.folder))
+            self.measure = read_measure(entries, measure, self.folder)
+            vary = {name: read_values(name, values) for name, values in dotted(entries.vary).items()}
+            self.sample = entries.sample
+            self._networks: dict[Any, Any] = {}
+            ranges = self.sample.ranges if self.sample else {}
+            self._read_conditions(entries, {"[vary]": vary, "[sample.ranges]": ranges})
+        self.steps = entries.steps or self.model.description.steps
+        self.seeds = read_seeds(entries.seeds)
+        self.diagnose, self.trajectories = entries.diagnose, entries.trajectories
+        self.record_agents = entries.record_agents or self.trajectories == "agents"
+        self._lay_out(vary, has_conditions=entries.conditions is not None)
+        self.most_agents = max(map(self._check, range(self.n_cells)))
+        rows = (self.steps + 1) * (self.most_agents if self.trajectories == "agents" else 1)
+        if self.trajectories and rows > MAX_TRAJECTORY_ROWS:
+            raise ValueError(
+                f"trajectories would take {rows:,} rows a run, and the limit is {MAX_TRAJECTORY_ROWS:,}."
+            )
+        self.rows_per_run = rows if self.trajectories else 1
+        self.own_code = self.find_own_code()
+        for cell in self.first_cells:
+            if self.model not in MODELS.values() or self.settings(cell).keys() & set(CLASSES):
+                self._try_classes(cell)
 
-        vary = dotted(as_table("[vary]", entries.get("vary", {})))
-        vary = {name: as_list(f"[vary] {name}", values) for name, values in vary.items()}
-        self.sample = Sample.read(entries["sample"]) if "sample" in entries else None
-        ranges = self.sample.ranges if self.sample else {}
-        self._networks: dict[Any, Network] = {}
-        self._read_conditions(entries, {"[vary]": vary, "[sample.ranges]": ranges})
+    def _read_entries(self, given: Any) -> PlanFile:
+        if isinstance(given, Mapping) and "model" in given:
+            self.model = find_model(given["model"], self.folder)
+            for name in given.keys() & self.model.description.parameters.model_fields.keys():
+                raise ValueError(f"{name} is a parameter, so it belongs under [set] or [vary].")
+        return validated(PlanFile, given, "entry")
+
+    def _lay_out(self, vary: Mapping[str, Sequence[Any]], has_conditions: bool) -> None:
         self.shape = (
             len(self.conditions),
             *map(len, vary.values()),
@@ -88,19 +99,13 @@ class Plan:
                 f"The plan has {self.n_cells:,} cells and {self.n_runs:,} runs, and the limits are "
                 f"{MAX_CELLS:,} and {MAX_RUNS:,}. Use fewer seeds or [vary] values, or a smaller [sample]."
             )
-        names = {"condition": pa.array(list(self.conditions))} if "conditions" in entries else {}
+        names = {"condition": pa.array(list(self.conditions))} if has_conditions else {}
         self.axes = [Axis(names, {}), *(self._varied(name, values) for name, values in vary.items())]
         if self.sample:
             self.axes.append(self._sampled(self.sample))
         self.varied = list(vary)
         self._bases = list(self.conditions.values())
-        self.most_agents = max(map(self._check, range(self.n_cells)))
-        rows = (self.steps + 1) * (self.most_agents if self.trajectories == "agents" else 1)
-        if self.trajectories and rows > MAX_TRAJECTORY_ROWS:
-            raise ValueError(
-                f"trajectories would take {rows:,} rows a run, and the limit is {MAX_TRAJECTORY_ROWS:,}."
-            )
-        self.rows_per_run = rows if self.trajectories else 1
+        self.first_cells = range(0, self.n_cells, self.n_cells // len(self.conditions))  # of each condition
 
     def settings(self, cell: int) -> dict[str, Any]:
         """The arguments of the cell's model, apart from the seed."""
@@ -120,31 +125,53 @@ class Plan:
         """What a report needs to know, besides the table."""
         return {
             "title": self.model.description.title,
-            "outcomes": dict(self.model.description.outcomes),
+            "outcomes": {k: v for model in self._models for k, v in model.description.outcomes.items()},
             "by": [*self.axes[0].labels, *self.varied],
             "method": self.sample and self.sample.method,
             "sampled": list(self.sample.ranges) if self.sample else [],
+            "ranges": [list(ends) for ends in self.sample.ranges.values()] if self.sample else [],
             "points": self.sample.size if self.sample else 1,
         }
 
-    def agent_classes(self) -> list[type]:
-        given = [each["agent_class"] for each in self._bases if "agent_class" in each]
-        return [cls for each in given for cls in (each.values() if isinstance(each, Mapping) else [each])]
+    def classes(self) -> list[type]:
+        """The model's class, and every agent and world class that a condition names."""
+        return classes_in(self.model, *(each.get(name) for each in self._bases for name in CLASSES))
 
-    def _read_conditions(self, entries: dict[str, Any], changing: Mapping[str, Mapping[str, Any]]) -> None:
+    def find_own_code(self) -> OwnCode:
+        roots = [(cls.__name__, cls) for cls in self.classes() if cls not in MODELS.values()]
+        return OwnCode(roots + [("measure", self.measure)] * (self.measure is not None))
+
+    def _try_classes(self, cell: int) -> None:
+        """Raise if the model refuses the cell's classes. Errors in the user's code are left to the runs."""
+        try:
+            with watching(self.reads):
+                self.model(rng=int(self.seeds[0]), record_agents=False, **self.settings(cell))
+        except (Exception, SystemExit) as error:
+            if isinstance(error, ValueError) and not slip(error):
+                raise
+
+    def _read_conditions(self, entries: PlanFile, changing: Mapping[str, Mapping[str, Any]]) -> None:
         """Give each condition, or the only one, all the settings that its cells share."""
-        options = {name: entries[name] for name in OPTIONS if name in entries}
-        tables = {"the plan": options, "[set]": as_table("[set]", entries.get("set", {}))}
-        conditions = as_table("[conditions]", entries.get("conditions", {"": {}}))
-        if not conditions:
-            raise ValueError("[conditions] is empty.")
+        conditions = entries.conditions or {"": {}}
         places = {name: f"[conditions.{name}]" for name in conditions}
-        tables |= {place: as_table(place, conditions[name]) for name, place in places.items()}
+        tables = {"the plan": {name: getattr(entries, name) for name in OPTIONS}, "[set]": entries.set}
+        tables |= {place: conditions[name] for name, place in places.items()}
         for place, table in tables.items():
             with blaming(place):
                 tables[place] = {
                     name: self._value(name, v) for name, v in dotted(table).items() if v is not None
                 }
+        merged = [tables["the plan"] | tables["[set]"] | tables[place] for place in places.values()]
+        self._models = list(dict.fromkeys(self.model.with_classes(*map(m.get, CLASSES)) for m in merged))
+        self._owners = {
+            name: model.description.parameters
+            for model in self._models
+            for name in model.description.parameters.declared()
+        }
+        for place, table in tables.items():
+            with blaming(place):
+                for name in table:
+                    self._check_name(name, OPTIONS)
         for place, changed in changing.items():
             for name in changed:
                 with blaming(place):
@@ -160,32 +187,30 @@ class Plan:
                 settings["interventions"] = interventions
 
     def _check_name(self, name: str, options: Sequence[str]) -> None:
-        if name in self.declared or name in options or name.startswith("heterogeneity."):
+        if name in self._owners or name in options or name.startswith("heterogeneity."):
             return
         if name in OPTIONS:
             raise ValueError(f"{name} cannot be varied here. Give each value a table under [conditions].")
-        if name in ENTRIES:
+        if name in PlanFile.model_fields:
             raise ValueError(
                 f"{name} is not a parameter. It belongs at the top of the plan, above any table."
             )
-        raise unknown_name(name, [*self.declared, *options])
+        raise unknown_name(name, [*self._owners, *options])
 
     def _value(self, name: str, value: Any) -> Any:
         """A setting with the files that it names read, once for the whole sweep."""
-        self._check_name(name, OPTIONS)
-        if name == "agent_class":
-            return find_classes(value, self.folder)
+        if name in CLASSES:
+            return find_classes(value, name, self.folder)
         if name == "interventions":
             return as_list(name, value) if value else []
         if isinstance(value, list | range | np.ndarray):
             raise ValueError(f"{name} takes one value, not a list. To try several, list them under [vary].")
-        if name != "network" or (isinstance(value, str) and value in GENERATED_NETWORKS):
+        if name != "network":
             return value
         if not isinstance(value, str | os.PathLike):
             return load_network(value)
         if value not in self._networks:
-            path = self.folder / Path(value).expanduser()
-            self._networks[value] = load_network(path if path.suffix or path.is_file() else value)  # type: ignore[assignment]
+            self._networks[value] = load_network(network_from(self.folder, value))
         return self._networks[value]
 
     def _varied(self, name: str, given: Sequence[Any]) -> Axis:
@@ -211,9 +236,9 @@ class Plan:
         value = value.item() if isinstance(value, np.generic) else value
         is_spread = name.startswith("heterogeneity.")
         try:
-            return _checker(self.model.description.parameters, None if is_spread else name)(value)
+            return _checker(self._owners.get(name), name)(value)
         except pydantic.ValidationError:
-            allowed = "a number" if is_spread else self.declared[name].allowed
+            allowed = "a number" if is_spread else self._owners[name].declared()[name].allowed
             raise ValueError(f"{name} must be {allowed}, not {value!r}.") from None
 
     def _sampled(self, sample: Sample) -> Axis:
@@ -231,20 +256,13 @@ class Plan:
         """Raise if the cell's model could not be built. Returns its number of agents."""
         try:
             settings = self.settings(cell)
-            given, classes = settings.pop("interventions", ()), settings.pop("agent_class", None)
-            parameters = self.model.read_parameters(settings)
-            for intervention in self.model.read_interventions(given, parameters) if given else ():
+            parameters, interventions = read_settings(self.model, settings)
+            for intervention in interventions:
                 if intervention.step >= self.steps:
                     raise ValueError(
                         f"An intervention at step {intervention.step} would do nothing in {self.steps} steps."
                     )
-            size = getattr(parameters, "n_agents", 2)
-            if classes is not None:
-                network = settings.get("network")
-                network = network if isinstance(network, Network) else Network(range(size), None)
-                if isinstance(classes, dict):
-                    _number_nodes(classes, network)
-                read_agent_classes(classes, self.model.layout, network)
+            size = getattr(parameters, "n_agents", None) or _usual_size(self.model)  # type: ignore[arg-type]
         except ValueError as error:
             labels = self.labels(np.array([cell]))
             where = ", ".join(f"{name} = {column[0].as_py()}" for name, column in labels.items())
@@ -253,37 +271,12 @@ class Plan:
 
 
 @cache
-def _checker(parameters: type[Parameters], name: str | None) -> Callable[[Any], Any]:
-    field = parameters.model_fields[name] if name else None
+def _usual_size(model: type[Model]) -> int:
+    return model(rng=0, record_agents=False).network.size
+
+
+@cache
+def _checker(parameters: type[Parameters] | None, name: str) -> Callable[[Any], Any]:
+    field = parameters.model_fields[name] if parameters else None
     kind: Any = Annotated[field.annotation, *field.metadata] if field else float
     return pydantic.TypeAdapter(kind, config={"allow_inf_nan": False}).validate_python
-
-
-def _number_nodes(classes: dict[Any, type], network: Network) -> None:
-    """TOML's keys are always text, though most networks' nodes are numbers."""
-    for node in [node for node in classes if isinstance(node, str) and node.isdecimal()]:
-        if node not in network.nodes:
-            classes[int(node)] = classes.pop(node)
-
-
-def _read_file(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text, which TOML must be. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ValueError(f"{path} is not valid TOML: {error}") from None
-
-
-def _read_seeds(given: Any) -> np.ndarray:
-    """In ascending order."""
-    if np.isscalar(given):
-        return np.arange(whole_number("seeds, unless it is a list,", given, 1, MAX_RUNS))
-    listed = as_list("seeds", given)
-    whole_number("The number of seeds", len(listed), 1, MAX_RUNS)
-    seeds, counts = np.unique(
-        [whole_number("Each of seeds", s, 0, MAX_SEED) for s in listed], return_counts=True
-    )
-    if counts.max() > 1:
-        raise ValueError(f"seeds lists {seeds[counts.argmax()]} twice.")
-    return seeds

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import pickle
 import time
 import warnings
 from concurrent.futures import Future
@@ -12,27 +11,28 @@ from joblib.externals import loky
 
 from itinerant.batch.sweeps.jobs import Result
 from itinerant.batch.sweeps.lifeline import follow
-from itinerant.batch.sweeps.provenance import loaded_equations, source_digest
+from itinerant.batch.sweeps.parcels import OtherCode, Parcel, loads
+from itinerant.batch.sweeps.provenance import source_digest
 
 IDLE_SECONDS = 300
 CONNECT_SECONDS = 10
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 
 
-def work(job: bytes, equations: str, source: str | None) -> Result:
+def work(job: bytes, parcel: Parcel, source: str | None) -> Result:
     """Run a job from this sweep's own driver, unless this process would run other code than it would."""
-    unpacked = pickle.loads(job)
-    if loaded_equations(unpacked.model) != equations or source not in (None, source_digest()):
-        raise ValueError(
-            "A worker has other code than this process. If you have edited the model, start Python afresh; "
-            "on a cluster, install the same itinerant and Python everywhere and restart the workers."
-        )
-    return unpacked.run()
+    if source not in (None, source_digest()):
+        raise OtherCode("A worker has other code than this process.")
+    return loads(job, parcel).run()
 
 
-def work_in(folder: str, job: bytes, equations: str) -> Result:
-    os.chdir(folder)  # a warm worker may have started elsewhere, and users' code may open files
-    return work(job, equations, None)
+def work_in(folder: str, environment: dict[str, str], job: bytes, parcel: Parcel) -> Result:
+    """A warm worker may have started elsewhere, and users' code may read files and variables."""
+    os.chdir(folder)
+    if os.environ != environment:
+        os.environ.clear()
+        os.environ.update(environment)
+    return work(job, parcel, None)
 
 
 class Pool(Protocol):
@@ -40,7 +40,7 @@ class Pool(Protocol):
 
     def size(self) -> int: ...
 
-    def submit(self, job: bytes, equations: str) -> Future[Result]: ...
+    def submit(self, job: bytes, parcel: Parcel) -> Future[Result]: ...
 
     def recover(self) -> None:
         """Get ready for more jobs after a death."""
@@ -68,8 +68,8 @@ class LocalPool:
     def size(self) -> int:
         return self.workers
 
-    def submit(self, job: bytes, equations: str) -> Future[Result]:
-        return self.executor.submit(work_in, os.getcwd(), job, equations)
+    def submit(self, job: bytes, parcel: Parcel) -> Future[Result]:
+        return self.executor.submit(work_in, os.getcwd(), os.environ | ONE_THREAD, job, parcel)
 
     def recover(self) -> None:
         self.executor.shutdown(kill_workers=True)
@@ -112,10 +112,10 @@ class ClusterPool:
     def lost(self) -> OSError:
         return OSError(f"The scheduler at {self.address} has gone. The runs stored so far are safe.")
 
-    def submit(self, job: bytes, equations: str) -> Future[Result]:
+    def submit(self, job: bytes, parcel: Parcel) -> Future[Result]:
         if self.client.status != "running":
             raise self.lost()
-        return self.executor.submit(work, job, equations, source_digest())
+        return self.executor.submit(work, job, parcel, source_digest())
 
     def recover(self) -> None:
         pass

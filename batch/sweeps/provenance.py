@@ -1,18 +1,13 @@
 """What a folder records about its sweep, and whether a later call may add to it.
 
-The plan and the equations must be the same. If anything else that could matter has changed, such as a
-library or the engine, some stored runs are repeated and must come out as they did.
+The plan, the equations, the user's code and the files that it reads must be the same. If anything else that
+could matter has changed, such as a library or the release, some stored runs must come out as they did.
 """
 
-import ast
-import hashlib
-import inspect
 import json
+import os
 import platform
-import sys
-import textwrap
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
@@ -21,53 +16,34 @@ from typing import Any
 
 import numpy as np
 
-from itinerant.batch.sweeps.plan import OPTIONS, Plan
-from itinerant.batch.sweeps.user_code import is_from_file, own_modules
-from itinerant.model import Model, model_named
+from itinerant.batch.entries import CLASSES, read_settings
+from itinerant.batch.sweeps import fingerprints
+from itinerant.batch.sweeps.plan import Plan
+from itinerant.batch.sweeps.reads import file_digest
+from itinerant.model import MODELS, Model
 from itinerant.model.networks import Network
 from itinerant.model.scenario import as_data
 
 PACKAGES = ("itinerant", "mesa", "numpy", "scipy", "numba", "networkx", "hdbscan", "scikit-learn", "SALib")
 ANOTHER_FOLDER = "Choose another folder; what this one holds can still be opened."
+ABSENT = object()
+CHANGING = "changes as it runs"  # in place of the digest of a counter or a cache
 
 
 def digest(data: Any) -> str:
-    return hashlib.sha256(data if isinstance(data, bytes) else json.dumps(data).encode()).hexdigest()[:16]
+    return fingerprints.digest(data if isinstance(data, bytes) else json.dumps(data).encode())
 
 
-def meaning(source: str | bytes) -> str:
-    """A digest of code that ignores comments, docstrings and layout."""
-
-    def words(node: Any) -> Iterator[str]:
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            return
-        if not isinstance(node, ast.AST):
-            yield repr(node)
-            return
-        yield type(node).__name__
-        # Not `ast.dump`, whose text changes from one version of Python to the next.
-        for name, value in sorted(ast.iter_fields(node)):
-            if value is not None and value != [] and name != "returns":
-                yield name
-                for item in value if isinstance(value, list) else [value]:
-                    yield from words(item)
-        yield ")"
-
-    return digest(list(words(ast.parse(source))))
-
-
-@cache
-def equations(name: str) -> dict[str, str]:
-    """The meaning of each file that says what the agents and their world do."""
-    model = model_named(name)
-    agents = Path(inspect.getfile(model.layout.agent)).parent
-    files = {f"agents/{agents.name}/{path.name}": path for path in sorted(agents.glob("[!_]*.py"))}
-    files.pop(f"agents/{agents.name}/parameters.py", None)  # their values are recorded instead
-    world = Path(inspect.getfile(model.layout.world))
-    return {
-        name: meaning(path.read_bytes())
-        for name, path in (files | {f"model/{world.parent.name}/{world.name}": world}).items()
-    }
+def equations(model: type[Model]) -> dict[str, str]:
+    """A digest of each of our modules that says what this model's agents and their world do."""
+    folders = [cls.__module__.split(".")[2] for cls in model.__mro__ if cls in MODELS.values()]
+    homes = tuple(
+        f"itinerant.{part}" for each in folders for part in (f"agents.{each}.", f"model.{each}.world")
+    )
+    names = [name for name in fingerprints.shipped_modules() if name.startswith(homes)]
+    # The parameters' values are recorded instead.
+    found = fingerprints.module_digests(name for name in names if not name.endswith(".parameters"))
+    return {name.removeprefix("itinerant.").replace(".", "/") + ".py": each for name, each in found.items()}
 
 
 @cache
@@ -79,13 +55,7 @@ def source_digest() -> str:
     return digest([path.read_text("utf-8") for folder in folders for path in sorted(folder.rglob("*.py"))])
 
 
-def loaded_equations(model: type[Model]) -> str | None:
-    """A digest of the equations in this process's memory, or None if some have been patched."""
-    reach = model.layout.world.schedule.reach  # type: ignore[attr-defined]
-    return reach.digest if reach.intact() else None
-
-
-def record(plan: Plan, has_measure: bool) -> dict[str, Any]:
+def record(plan: Plan) -> dict[str, Any]:
     """The plan with every default filled in, and the code that it runs on, as JSON would hold them."""
     networks: dict[str, Any] = {}
 
@@ -98,10 +68,9 @@ def record(plan: Plan, has_measure: bool) -> dict[str, Any]:
 
     changing = [*plan.varied, *(plan.sample.ranges if plan.sample else ())]
     conditions = {}
-    for place, name in enumerate(plan.conditions):
-        settings = plan.settings(place * plan.n_cells // len(plan.conditions))
-        parameters = plan.model.read_parameters({k: v for k, v in settings.items() if k not in OPTIONS})
-        interventions = plan.model.read_interventions(settings.get("interventions", ()), parameters)
+    for name, cell in zip(plan.conditions, plan.first_cells, strict=True):
+        settings = plan.settings(cell)
+        parameters, interventions = read_settings(plan.model, settings)
         values = {k: v for k, v in parameters if k not in changing}
         if "heterogeneity" in values:
             spreads = sorted(values["heterogeneity"].items())
@@ -109,7 +78,7 @@ def record(plan: Plan, has_measure: bool) -> dict[str, Any]:
         conditions[name] = {
             "parameters": values,
             "interventions": [each.as_data() for each in interventions],
-            "agent_class": _class_names(settings.get("agent_class")),
+            **{entry: _class_names(settings.get(entry)) for entry in CLASSES},
         }
     sample = None
     if plan.sample:
@@ -117,10 +86,11 @@ def record(plan: Plan, has_measure: bool) -> dict[str, Any]:
         sample = vars(plan.sample) | {"drawn": digest(points.tobytes())}
     resolved = {
         "model": plan.model.description.name,
+        "model_class": None if plan.model in MODELS.values() else plan.model.__name__,
         "steps": plan.steps,
         "diagnose": plan.diagnose,
         "trajectories": plan.trajectories,
-        "measure": has_measure,
+        "measure": plan.measure is not None,
         "vary": {name: axis.values[name] for name, axis in zip(plan.varied, plan.axes[1:], strict=False)},
         "sample": sample,
         "conditions": conditions,
@@ -131,13 +101,15 @@ def record(plan: Plan, has_measure: bool) -> dict[str, Any]:
         "seeds": len(plan.seeds) if counted else plan.seeds.tolist(),
         "n_cells": plan.n_cells,
         "design": plan.design(),
-        "equations": equations(plan.model.description.name) | _own_equations(plan.agent_classes()),
+        "equations": equations(plan.model),
+        "own_code": plan.own_code.digests,
+        "files": {},
         "environments": [
             {
                 "python": platform.python_version(),
                 **{name: version(name) for name in PACKAGES},
                 "source": source_digest(),
-                "loaded_equations": loaded_equations(plan.model),
+                "loaded": digest(fingerprints.module_digests(fingerprints.shipped_modules())),
             }
         ],
         "networks": networks,
@@ -150,49 +122,78 @@ def _class_names(given: Any) -> Any:
     return given and given.__name__
 
 
-def _own_equations(classes: Iterable[type]) -> dict[str, str]:
-    """The whole of a file that the plan names; otherwise the class alone, since its script holds the plan."""
-    found: dict[str, str] = {}
-    for cls in classes:
-        if is_from_file(cls):
-            files = [Path(str(module.__file__)) for module in own_modules([sys.modules[cls.__module__]])]
-            found |= {path.name: meaning(path.read_bytes()) for path in files}
-        else:
-            with suppress(OSError, TypeError, SyntaxError):  # a class typed at a prompt has no source
-                found[f"class {cls.__name__}"] = meaning(textwrap.dedent(inspect.getsource(cls)))
-    return found
-
-
-def check_plan(stored: Mapping[str, Any], now: Mapping[str, Any], folder: Path) -> None:
+def check_plan(stored: Mapping[str, Any], now: Mapping[str, Any], plan: Plan, folder: Path) -> None:
     """Raise unless `now` asks for the sweep that is `stored`, seeds apart."""
-    for name, before, after in _differences(stored["plan"], now["plan"], ()):
+    given = {name for settings in plan.conditions.values() for name in settings}
+    found = [
+        (path, before, after)
+        for path, before, after in _differences(stored["plan"], now["plan"], ())
+        # A parameter that is newer than the sweep may stay at its default, if repeated runs then agree.
+        if not (before is ABSENT and path[-2:-1] == ("parameters",) and path[-1] not in given)
+    ]
+    if not found:
+        return
+    path, before, after = found[0]
+    name = ".".join(part for part in path if part not in ("", "parameters")).removeprefix("conditions.")
+    old = {
+        path[-1]: value
+        for path, value, new in found
+        if new is not ABSENT
+        and path[-2:-1] == ("parameters",)
+        and path[-1] not in given
+        and isinstance(value, str | int | float)
+    }
+    lines = "".join(f"\n{name} = {json.dumps(value)}" for name, value in old.items())
+    raise ValueError(
+        f"{folder} holds a sweep with a different plan: {name} was {_brief(before)} and is now "
+        f"{_brief(after)}. {ANOTHER_FOLDER}"
+        + f" Or go on with the values that it began with, by putting these under [set]:{lines}"
+        * bool(old)
+    )
+
+
+def check_code(stored: Mapping[str, Any], now: Mapping[str, Any], folder: Path) -> None:
+    """Raise if the model is known to have changed. Digests compare only within one Python and release."""
+    before, after = stored["environments"][-1], now["environments"][-1]
+    same_python = before["python"].split(".")[:2] == after["python"].split(".")[:2]
+    changed = []
+    if "own_code" in stored and same_python:
+        changed += [f"Your code ({name})" for name in _changed(stored["own_code"], now["own_code"])]
+        if before["itinerant"] == after["itinerant"]:
+            changed += [f"The code in {name}" for name in _changed(stored["equations"], now["equations"])]
+    for name, found in stored.get("files", {}).items():
+        if file_digest(path := os.path.abspath(folder / name)) != found:
+            changed.append(f"{path}, which your code reads,")
+    if changed:
         raise ValueError(
-            f"{folder} holds a sweep with a different plan: {name} was {_brief(before)} and is now "
-            f"{_brief(after)}. {ANOTHER_FOLDER}"
+            f"{changed[0]} has changed since the sweep in {folder} began. Undo the change to go on with it, "
+            "or choose another folder."
         )
 
 
-def check_equations(stored: Mapping[str, Any], now: Mapping[str, Any], folder: Path) -> None:
-    for name, value in stored["equations"].items():
-        if now["equations"].get(name, value) != value:
-            raise ValueError(
-                f"The equations in {name} have been edited since the sweep in {folder} began. Undo the edit "
-                "to go on with it, or choose another folder."
-            )
+def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """A name that only one side has counts too, after those that say more."""
+    names = [name for name in {**before, **after} if before.get(name) not in (CHANGING, after.get(name))]
+    return sorted(names, key=lambda name: name not in before or name not in after)
 
 
-def _differences(before: Any, after: Any, path: tuple[str, ...]) -> Iterator[tuple[str, Any, Any]]:
-    name = ".".join(part for part in path if part not in ("", "parameters")).removeprefix("conditions.")
+def _differences(
+    before: Any, after: Any, path: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], Any, Any]]:
     if not (isinstance(before, dict) and isinstance(after, dict)):
-        if before != after:
-            yield name, before, after
-    elif list(before) != list(after) and path[-1:] != ("parameters",):  # a later release may add parameters
-        yield name, list(before), list(after)
+        if before != after and (before is not ABSENT or after is not None):
+            yield path, before, after
+    elif list(before) != list(after) and path in (("conditions",), ("vary",), ("sample", "ranges")):
+        yield path, list(before), list(after)  # their order numbers the cells
+    elif before.keys() != after.keys() and path[-1:] == ("heterogeneity",):
+        yield path, before, after
     else:
-        for key in (key for key in before if key in after):
-            yield from _differences(before[key], after[key], (*path, key))
+        for key in {**before, **after}:
+            yield from _differences(before.get(key, ABSENT), after.get(key, ABSENT), (*path, key))
 
 
 def _brief(value: Any) -> str:
+    if value is ABSENT or value in (None, [], [""], {}):
+        return "none"
     text = json.dumps(value, ensure_ascii=False)
-    return "none" if value in (None, [], [""]) else text if len(text) <= 120 else text[:120] + "..."
+    return text if len(text) <= 120 else text[:120] + "..."

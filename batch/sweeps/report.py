@@ -10,7 +10,14 @@ import pandas as pd
 
 from itinerant.agents.declarations import unknown_name
 from itinerant.analysis.sensitivity import INDICES, sensitivity
-from itinerant.analysis.sweep_tables import as_numbers, groups, paired_differences, summarise
+from itinerant.analysis.sweep_tables import (
+    as_numbers,
+    groups,
+    is_rate,
+    paired_differences,
+    split_cells,
+    summarise,
+)
 from itinerant.batch.sweeps.store import StoredSweep, as_frame, atomically
 from itinerant.files.export import csv_bytes, write_csv
 
@@ -18,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_LINES = 40
+TABLES = ("summary", "two_groups", "differences", "sensitivity")
 
 
 class SweepReport:
@@ -38,7 +46,8 @@ class SweepReport:
         if not names:
             raise ValueError("No run has succeeded, so there is nothing to report.")
         self.outcomes = {name: meanings.get(name, name) for name in names}
-        self.runs = runs
+        # In the plan's order, which says what the baseline is.
+        self.runs = runs.sort_values([name for name in ("cell", "seed") if name in runs], ignore_index=True)
 
     def _means(self, keys: Sequence[str]) -> pd.DataFrame:
         numbers = pd.DataFrame({name: as_numbers(self.runs[name]) for name in self.outcomes}, self.runs.index)
@@ -55,7 +64,14 @@ class SweepReport:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        return summarise(self._replicates, self.by, list(self.outcomes))
+        shares = [name for name in self.outcomes if self.sampled and is_rate(self.runs[name])]
+        return summarise(self._replicates, self.by, list(self.outcomes), shares)
+
+    @cached_property
+    def two_groups(self) -> pd.DataFrame | None:
+        """The cells and outcomes whose runs fall into two groups. None if none do, or with a sample."""
+        found = None if self.sampled else split_cells(self.runs, self.by, list(self.outcomes))
+        return None if found is None or found.empty else found
 
     @cached_property
     def differences(self) -> pd.DataFrame | None:
@@ -75,7 +91,9 @@ class SweepReport:
             if method in INDICES and len(points) < self.design["points"]:
                 raise ValueError("Sensitivity indices need every sampled point. Finish the sweep first.")
             for name in self.outcomes:
-                table = sensitivity(method, points[self.sampled], points[name].to_numpy())
+                table = sensitivity(
+                    method, points[self.sampled], points[name].to_numpy(), self.design["ranges"]
+                )
                 labels = dict(zip([*self.by, "outcome"], [*key, name], strict=True))
                 tables.append(table.assign(**labels)[[*labels, *table.columns]])
         return pd.concat(tables, ignore_index=True)
@@ -86,12 +104,17 @@ class SweepReport:
         seeds = self.runs["seed"].nunique()
         title = f"{self.design['title']}, {seeds:,} seed{'s' * (seeds > 1)}"
         if self.sensitivity is None:
-            return grid_figure(self.summary, self.by, self.outcomes, title)
+            return grid_figure(self._marked_summary(), self.by, self.outcomes, title)
         if self.design["method"] in INDICES:
             return sensitivity_figure(self.sensitivity, self.by, self.outcomes, title)
         strength = self.sensitivity["estimate"].abs().groupby(self.sensitivity["parameter"]).max()
         strongest = list(strength.sort_values(ascending=False).index)
         return scatter_figure(self._points, strongest, self.by, self.outcomes, title)
+
+    def _marked_summary(self) -> pd.DataFrame:
+        if self.two_groups is None:
+            return self.summary
+        return self.summary.merge(self.two_groups, how="left", on=[*self.by, "outcome"])
 
     def __str__(self) -> str:
         seeds = self.runs["seed"].nunique()
@@ -100,6 +123,8 @@ class SweepReport:
             f"Means and rates{over}, with 95% intervals over seeds",
             _text(self.summary, self.by, seeds),
         ]
+        if self.two_groups is not None:
+            blocks += ["These means hide two groups of runs", _split_text(self.two_groups, self.by)]
         if self.differences is not None and len(self.differences):
             baseline = _printable(self.differences["baseline"].iloc[0])
             blocks += [
@@ -108,15 +133,13 @@ class SweepReport:
             ]
         if self.sensitivity is not None:
             blocks += ["Sensitivity", _text(self.sensitivity, [*self.by, "parameter", "index"], seeds)]
-        if "passes_paper_test" in self.outcomes:
-            blocks.append(
-                "Passing the paper's test is not evidence of chaos: `itinerant diagnose` applies a sound one."
-            )
+        if meanings := [f"{k}: {_printable(v)}" for k, v in self.outcomes.items() if k != v]:
+            blocks.append("\n".join(meanings))
         return "\n\n".join(blocks)
 
     def save(self, folder: Path) -> list[str]:
         """Write the tables and the figure, and return the files' names."""
-        tables = {f"{name}.csv": getattr(self, name) for name in ("summary", "differences", "sensitivity")}
+        tables = {f"{name}.csv": getattr(self, name) for name in TABLES}
         tables = {name: table for name, table in tables.items() if table is not None}
         for name, table in tables.items():
             with atomically(folder / name) as file:
@@ -147,9 +170,23 @@ def _text(table: pd.DataFrame, by: Sequence[str], seeds: int, sign: str = "") ->
             for _, row in table.iloc[rows].iterrows()
         ]
         lines.append([*map(_printable, key), *cells])
+    return _aligned(lines, len(found))
+
+
+def _split_text(table: pd.DataFrame, by: Sequence[str]) -> str:
+    lines = [[*by, "outcome", "lower group", "upper group"]]
+    for row in table[:MOST_LINES].to_dict("records"):
+        sides = [
+            f"{row[f'{side}_n']:,} runs around {row[f'{side}_mean']:z.3g}" for side in ("lower", "upper")
+        ]
+        lines.append([*(_printable(row[name]) for name in (*by, "outcome")), *sides])
+    return _aligned(lines, len(table))
+
+
+def _aligned(lines: Sequence[Sequence[str]], total: int) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     text = ["  " + "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-    return "\n".join(text + [f"  ... and {len(found) - MOST_LINES:,} more"] * (len(found) > MOST_LINES))
+    return "\n".join(text + [f"  ... and {total - MOST_LINES:,} more"] * (total > MOST_LINES))
 
 
 def _cell(row: pd.Series, seeds: int, sign: str, digits: int) -> str:

@@ -1,48 +1,42 @@
 """Designs that draw their points from ranges, for when a grid would be too large."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+import pydantic
+from pydantic import Field
 
-from itinerant.agents.declarations import unknown_name
-from itinerant.batch.sweeps.entries import as_list, as_table, dotted
-from itinerant.model.settings import whole_number
+from itinerant.agents.validation import Allowed, Checked
+from itinerant.batch.entries import Whole, dotted
 
-METHODS = ("latin_hypercube", "sobol", "sobol_indices", "morris")
+Ends = Annotated[tuple[int | float, int | float], Allowed("[low, high]")]
 
 
-@dataclass(frozen=True)
-class Sample:
-    method: str
-    points: int
-    seed: int
-    ranges: dict[str, Sequence[float]]
+class Sample(Checked):
+    method: Literal["latin_hypercube", "sobol", "sobol_indices", "morris"]
+    points: Whole = Field(ge=2, le=2**30)
+    seed: Whole = Field(0, ge=0, le=2**32 - 1)
+    ranges: dict[str, Ends] = Field(min_length=1)
 
+    @pydantic.field_validator("ranges", mode="before")
     @classmethod
-    def read(cls, given: Any) -> Self:
-        table = as_table("[sample]", given, ("method", "points", "seed", "ranges"))
-        for name in ("method", "points", "ranges"):
-            if not table.get(name):
-                raise ValueError(
-                    f"[sample] needs a method, a number of points and ranges, and has no {name}."
-                )
-        if table["method"] not in METHODS:
-            raise unknown_name(table["method"], METHODS, "[sample] method")
-        points = whole_number("[sample] points", table["points"], 2, 2**30)
-        if table["method"].startswith("sobol") and points.bit_count() > 1:
+    def _flatten(cls, ranges: Any) -> Any:
+        return dotted(ranges) if isinstance(ranges, Mapping) else ranges
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.method.startswith("sobol") and self.points.bit_count() > 1:
             raise ValueError(
-                f"[sample] points must be a power of two for Sobol's sequence, such as "
-                f"{2 ** points.bit_length()}, not {points}."
+                f"sample.points must be a power of two for Sobol's sequence, such as "
+                f"{2 ** self.points.bit_length()}, not {self.points}."
             )
-        ranges = dotted(as_table("[sample.ranges]", table["ranges"]))
-        for name, ends in ranges.items():
-            ranges[name] = ends = list(as_list(f"[sample.ranges] {name}", ends))
-            if len(ends) != 2 or not all(isinstance(end, int | float) for end in ends) or ends[0] >= ends[1]:
-                raise ValueError(f"[sample.ranges] {name} must be [low, high] with low first, not {ends!r}.")
-        seed = whole_number("[sample] seed", table.get("seed", 0), 0, 2**32 - 1)
-        return cls(table["method"], points, seed, ranges)
+        for name, (low, high) in self.ranges.items():
+            if low >= high:
+                raise ValueError(
+                    f"sample.ranges.{name} must be [low, high] with low first, not {[low, high]}."
+                )
+        return self
 
     @property
     def size(self) -> int:

@@ -19,7 +19,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 differs in how it records the code, and its design has no ranges
 MANIFEST, LOCK, PARTS, UNFINISHED = "sweep.json", ".lock", "parts", ".unfinished"
 TABLES = ("trajectories", "agents", "runs")  # in the order written: a run counts once its row is there
 WINDOW_ROWS = {"runs": 4096, "trajectories": 2**17, "agents": 2**17}
@@ -99,18 +99,20 @@ class StoredSweep:
             raise ValueError(f"{self.folder} holds no sweep: it has no {MANIFEST}.")
         try:
             self.manifest: dict[str, Any] = json.loads(path.read_bytes())
-            if (found := self.manifest["format_version"]) == FORMAT_VERSION:
+            if (found := self.manifest.pop("format_version")) in (1, FORMAT_VERSION):
                 seeds, self.n_cells = self.manifest["seeds"], int(self.manifest["n_cells"])
                 self.seeds = np.arange(seeds) if isinstance(seeds, int) else np.array(seeds, dtype=np.int64)
                 self.plan, self.design = self.manifest["plan"], self.manifest["design"]
+                if found == 1:
+                    self.design["ranges"] = list((self.plan["sample"] or {"ranges": {}})["ranges"].values())
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(
                 f"{path} is damaged ({error!r}). Any Parquet reader can open the runs."
             ) from None
-        if found != FORMAT_VERSION:
+        if found not in (1, FORMAT_VERSION):
             raise ValueError(
                 f"The sweep in {self.folder} has format version {found!r}, and this release of itinerant "
-                f"reads version {FORMAT_VERSION}. A newer release may open it."
+                f"reads versions up to {FORMAT_VERSION}. A newer release may open it."
             )
         self.n_runs = self.n_cells * len(self.seeds)
         self._last = max((int(path.stem[-9:]) for path in self.parts("*")), default=0)
@@ -172,6 +174,12 @@ class StoredSweep:
         if name == "runs":
             frame.attrs["design"] = self.design
         return frame
+
+    def amend(self, entry: str, more: Mapping[str, Any]) -> None:
+        """Add to one of the manifest's tables."""
+        if not more.items() <= self.manifest[entry].items():
+            self.manifest[entry] |= more
+            write_manifest(self.folder, self.manifest)
 
     def add(self, tables: Mapping[str, pa.Table]) -> None:
         (self.folder / PARTS).mkdir(exist_ok=True)

@@ -5,17 +5,16 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from functools import cached_property, partial
-from types import ModuleType
+from functools import cached_property
 
 import joblib
 import numpy as np
 
-from itinerant.batch.sweeps.jobs import Job, Measure, Result
+from itinerant.batch.sweeps.jobs import Failure, Job, Result
+from itinerant.batch.sweeps.parcels import OtherCode, Parcel, dumps, pack
 from itinerant.batch.sweeps.plan import Plan
 from itinerant.batch.sweeps.pools import IDLE_SECONDS, ClusterPool, LocalPool, Pool
-from itinerant.batch.sweeps.provenance import loaded_equations
-from itinerant.batch.sweeps.user_code import own_modules, packed
+from itinerant.batch.sweeps.reads import watching
 
 JOB_SECONDS = 0.2  # long enough to hide the cost of sending a job, short enough to share the work evenly
 MOST_RUNS, MOST_ROWS = 512, 2**17  # in one job
@@ -32,42 +31,55 @@ class Dealer:
 
     spent = 0.0  # by this process on sweeps that were each too small for workers
     last_pool = -float("inf")
-    compiled: set[type] = set()  # noqa: RUF012
 
-    def __init__(
-        self, plan: Plan, done: np.ndarray, measure: Measure | None, say: Callable[[str], None]
-    ) -> None:
-        self.plan, self.dealt, self.measure, self.say = plan, done.copy(), measure, say
+    def __init__(self, plan: Plan, done: np.ndarray, say: Callable[[str], None]) -> None:
+        self.plan, self.dealt, self.say = plan, done.copy(), say
+        self.things = [*plan.classes(), plan.measure]
         self.left, self.position = len(done) - int(np.count_nonzero(done)), 0
         self.pace: float | None = None  # seconds per run
         self.count = 1
 
     def results(self, workers: int | None, scheduler: str | None) -> Generator[Done]:
-        equations = loaded_equations(self.plan.model)
         if scheduler is not None and self.left:
-            if equations is None:
+            try:
+                yield from self._in_pool(ClusterPool(scheduler))
+            except OtherCode as error:
                 raise ValueError(
-                    "Equations patched in this process cannot reach a cluster. Use an agent_class."
-                )
-            yield from self._in_pool(ClusterPool(scheduler), equations)
-        cores = (workers or joblib.cpu_count()) if equations else 1  # workers would not see a patch
+                    f"{error} A patch cannot reach a cluster, so use a subclass. Otherwise, install the same "
+                    "itinerant and Python everywhere, and restart this process and the workers."
+                ) from None
+        cores = workers or joblib.cpu_count()
+        yield from self._here(cores, lambda: cores > 1 and bool(workers or self._worth_sharing(cores)))
+        if self.left:
+            try:
+                yield from self._in_local_pool(cores)
+            except OtherCode as error:
+                self.say(f"Staying in one process, where any patch holds for every run. {error}")
+                yield from self._here(cores, lambda: False)
+
+    def _here(self, threads: int, should_share: Callable[[], bool]) -> Iterator[Done]:
         is_first = True
-        while self.left and (cores == 1 or self.left == 1 or not (workers or self._worth_sharing(cores))):
+        while self.left == 1 or (self.left and not should_share()):
             numbers = self._take(1)
-            result = Job.of(self.plan, numbers, self.measure, threads=cores).run()
+            result = Job.of(self.plan, numbers, threads).run()
             if not is_first:  # the first run also loads or compiles the model
                 self._time(result)
                 Dealer.spent += result.seconds
             is_first = False
             yield self._settle(numbers, result)
-        if self.left and equations:
+
+    def _in_local_pool(self, cores: int) -> Iterator[Done]:
+        if cores in LocalPool.idle:
+            with suppress(OtherCode):  # they may be older than an edit, so new ones get a try
+                yield from self._in_pool(LocalPool(cores))
+        if self.left:
             self._compile()
-            yield from self._in_pool(LocalPool(cores), equations)
-            Dealer.spent, Dealer.last_pool = 0.0, time.monotonic()
+            yield from self._in_pool(LocalPool(cores))
+        Dealer.spent, Dealer.last_pool = 0.0, time.monotonic()
 
     def _worth_sharing(self, cores: int) -> bool:
         plan = self.plan
-        least = plan.most_agents * plan.steps * (1e-5 if plan.agent_classes() else 1e-7)
+        least = plan.most_agents * plan.steps * 1e-7
         ahead = self.left * (self.pace or least)
         is_warm = cores in LocalPool.idle and time.monotonic() - Dealer.last_pool < IDLE_SECONDS
         is_long = ahead > WARM_SECONDS and (is_warm or max(ahead, Dealer.spent / 2) > START_SECONDS)
@@ -76,25 +88,19 @@ class Dealer:
     @cached_property
     def _can_be_sent(self) -> bool:
         try:
-            packed((self.measure, self.plan.agent_classes()), self._modules)
+            return bool(self._parcel)
         except ValueError as error:
             self.say(f"Staying in one process. {error}")
             return False
-        return True
 
     @cached_property
-    def _modules(self) -> list[ModuleType]:
-        measure = self.measure.func if isinstance(self.measure, partial) else self.measure
-        return own_modules([*self.plan.agent_classes(), measure])
+    def _parcel(self) -> Parcel:
+        return pack(self.things, self.plan.own_code.imports)
 
     def _compile(self) -> None:
-        """Once here, so that the workers all find the result on disk."""
-        if self.plan.model not in Dealer.compiled:
-            Dealer.compiled.add(self.plan.model)
-            settings = self.plan.settings(0)
-            small = {k: v for k, v in settings.items() if k in ("horizon", "heterogeneity")}
-            with suppress(Exception):  # the runs themselves will report it
-                self.plan.model(rng=0, record_agents=False, **small).run_for(1)
+        """Once here, so that new workers all find the result on disk."""
+        with suppress(Exception), watching(self.plan.reads):  # the runs themselves will report an error
+            self.plan.model(rng=0, record_agents=False, **self.plan.settings(0)).run_for(1)
 
     def _time(self, result: Result) -> None:
         pace = max(result.seconds / len(result.rows), 1e-6)
@@ -114,21 +120,24 @@ class Dealer:
 
     def _settle(self, numbers: np.ndarray, result: Result) -> Done:
         """Take back the runs that a job did not get to."""
-        if len(rest := numbers[len(result.rows) :]):
-            self.dealt[rest] = False
-            self.position, self.left = min(self.position, int(rest[0])), self.left + len(rest)
+        self._take_back(numbers[len(result.rows) :])
         return numbers[: len(result.rows)], result
 
-    def _in_pool(self, pool: Pool, equations: str) -> Iterator[Done]:
+    def _take_back(self, numbers: np.ndarray) -> None:
+        if len(numbers):
+            self.dealt[numbers] = False
+            self.position, self.left = min(self.position, int(numbers[0])), self.left + len(numbers)
+
+    def _in_pool(self, pool: Pool) -> Iterator[Done]:
         """A job whose worker died is a suspect. Suspects run one at a time, halved at each further death."""
         running: dict[Future[Result], np.ndarray] = {}
         suspects: deque[np.ndarray] = deque()
         deaths, alone, finished = 0, False, False
 
         def submit(numbers: np.ndarray) -> None:
-            job = packed(Job.of(self.plan, numbers, self.measure), self._modules)
+            job = dumps(Job.of(self.plan, numbers), self.things)
             try:
-                future = pool.submit(job, equations)
+                future = pool.submit(job, self._parcel)
             except pool.deaths as error:  # an idle worker died
                 (future := Future()).set_exception(error)
             running[future] = numbers
@@ -144,6 +153,8 @@ class Dealer:
                     submit(self._take(2 * size))
                 died = False
                 for future in wait(running, 1.0, FIRST_COMPLETED).done:
+                    if not future.cancelled() and isinstance(error := future.exception(), OtherCode):
+                        raise error
                     numbers = running.pop(future)
                     if future.cancelled():
                         raise OSError("The scheduler has dropped the sweep. The runs stored so far are safe.")
@@ -154,7 +165,7 @@ class Dealer:
                         continue
                     died = True
                     if alone and len(numbers) == 1:
-                        yield numbers, Result([{"error": DIED}], {}, 0.0)
+                        yield numbers, Result([Failure(DIED)], {}, 0.0)
                     else:
                         suspects.extend(np.array_split(numbers, 2) if alone else [numbers])
                 if died:
@@ -171,3 +182,5 @@ class Dealer:
             finished = True
         finally:
             pool.close(finished)
+            for numbers in (*running.values(), *suspects):
+                self._take_back(numbers)

@@ -103,3 +103,30 @@ def test_help_imports_nothing_heavy():
     ).stdout.split()
     assert "diagnose" in words
     assert not {"numpy", "pandas", "mesa", "numba", "pydantic", "matplotlib"} & set(words)
+
+
+def test_setting_one_spread_keeps_a_scenarios_others(tmp_path):
+    itinerant(
+        "run", "workshop", "--steps", 1, "--set", "heterogeneity.chat_cost=0.5", "--out", tmp_path / "a"
+    )
+    itinerant(
+        "run", tmp_path / "a/scenario.json", "--set", "heterogeneity.tie_weight=0.1", "--out", tmp_path / "b"
+    )
+    saved = json.loads((tmp_path / "b/scenario.json").read_text())
+    assert saved["parameters"]["heterogeneity"] == {"chat_cost": 0.5, "tie_weight": 0.1}
+
+
+def test_output_in_a_code_page_without_greek():
+    result = CliRunner(charset="cp1252").invoke(main, ["params", "workshop"])
+    assert result.exit_code == 0 and "KAPPA" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "command", ["run", "calibrate", "sweep --out out", "replicate --out out --calibration"]
+)
+def test_a_huge_file_is_refused_unread(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with open("huge.file", "wb") as file:
+        file.truncate(2 * 10**9)
+    result = itinerant(*command.split(), "huge.file")
+    assert result.exit_code == 2 and "2,000 MB, and the limit" in result.stderr

@@ -1,5 +1,6 @@
 """Real processes, really killed: the command line, local workers and a Dask cluster on loopback."""
 
+import inspect
 import os
 import signal
 import subprocess
@@ -14,6 +15,8 @@ from pandas.testing import assert_frame_equal
 
 from itinerant.batch import load_sweep, sweep
 from itinerant.batch.sweeps import pools
+from itinerant.model import WorkshopModel
+from itinerant.model.user_code import find
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
 
@@ -186,6 +189,18 @@ def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(folder, unbrok
             assert {one.poll(), other.poll()} == {None, -signal.SIGKILL}
             assert set(runs["process"]) <= {one.pid, other.pid}
             assert_frame_equal(runs.drop(columns="process"), unbroken)
+            slow = find("slow.py:Slow", "", folder)
+            (folder / "slow.py").unlink()
+            runs = sweep(
+                SETTINGS | {"seeds": 1, "agent_class": slow},
+                scheduler=address,
+                measure=lambda model: {"text": inspect.getsource(type(model.population[0]).__init__)},
+            )
+            assert all("dawdle" in text for text in runs["text"])
+            monkeypatch.setattr(WorkshopModel, "step", lambda model: None)
+            with pytest.raises(ValueError, match="A patch cannot reach a cluster"):
+                sweep(SETTINGS, scheduler=address)
+            monkeypatch.undo()
             monkeypatch.setattr(pools, "source_digest", lambda: "another release")
             with pytest.raises(ValueError, match="A worker has other code"):
                 sweep(SETTINGS, scheduler=address)

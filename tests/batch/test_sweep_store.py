@@ -4,6 +4,8 @@ import errno
 import itertools
 import json
 import os
+import shutil
+import tomllib
 from pathlib import Path
 
 import pandas as pd
@@ -14,8 +16,10 @@ from pandas.testing import assert_frame_equal
 from itinerant.agents import WorkshopAgent
 from itinerant.batch import SweepReport, load_sweep, sweep
 from itinerant.batch.sweeps import driver, provenance, store
+from itinerant.batch.sweeps.jobs import Job
 from itinerant.cli import main
 from itinerant.model import WorkshopModel
+from tests.stored import refresh_sweep
 
 PLAN = {"model": "workshop", "steps": 20, "seeds": 3, "diagnose": False, "vary": {"n_agents": [3, 5]}}
 STORED = Path(__file__).parents[1] / "stored" / "sweep_v1"
@@ -42,14 +46,14 @@ def test_the_folder_records_what_was_run(tmp_path):
     resolved = dict(WorkshopModel.read_parameters({}))
     del resolved["n_agents"]
     assert manifest["plan"]["conditions"][""]["parameters"] == resolved
-    assert manifest["format_version"] == 1 and "mesa" in manifest["environments"][0]
+    assert manifest["format_version"] == 2 and "mesa" in manifest["environments"][0]
     assert {"agents/workshop/planning.py", "model/workshop/world.py"} <= manifest["equations"].keys()
 
 
 def test_only_new_seeds_are_run(tmp_path, monkeypatch):
     sweep(PLAN | {"seeds": [2]}, tmp_path)
-    expected, seeds, build = sweep(PLAN), [], WorkshopModel.build
-    monkeypatch.setattr(WorkshopModel, "build", lambda model: (seeds.append(model.seed), build(model)))
+    expected, seeds, run = sweep(PLAN), [], Job._run
+    monkeypatch.setattr(Job, "_run", lambda job, *given: (seeds.append(given[1]), run(job, *given))[1])
     assert_frame_equal(sweep(PLAN, tmp_path, workers=1), expected)
     before = contents(tmp_path)
     assert_frame_equal(sweep(PLAN | {"set": {"gating": "double"}}, tmp_path, workers=1), expected)
@@ -84,7 +88,7 @@ def test_edited_equations_are_refused_but_comments_are_not(tmp_path):
     (tmp_path / "shy.py").write_text(source)
     sweep(plan | {"seeds": 1}, out, workers=1)
     (tmp_path / "shy.py").write_text(source.replace("2.0", "2.5"))
-    with pytest.raises(ValueError, match=r"equations in shy\.py have been edited"):
+    with pytest.raises(ValueError, match=r"Shy\.expected_free_energy\) has changed"):
         sweep(plan, out)
     assert len(load_sweep(out)) == 2
     (tmp_path / "shy.py").write_text("# Mine\n" + source.replace("costly", "hard"))
@@ -97,14 +101,15 @@ def test_a_new_release_goes_on_only_if_it_gives_the_same_results(tmp_path, monke
     assert_frame_equal(sweep(PLAN, tmp_path), sweep(PLAN))
     assert len(json.loads((tmp_path / "sweep.json").read_text())["environments"]) == 2
     monkeypatch.setattr(provenance, "source_digest", lambda: "third release")
-    monkeypatch.setattr(WorkshopModel, "time_average", lambda model, name: -1.0)
+    run = Job._run
+    monkeypatch.setattr(Job, "_run", lambda *given: run(*given) | {"mean_expression": -1.0})
     with pytest.raises(ValueError, match=r"no longer gives the results.*mean_expression"):
         sweep(PLAN | {"seeds": 4}, tmp_path)
 
 
 def test_another_measure_is_refused(tmp_path):
     sweep(PLAN, tmp_path, measure=lambda model: {"x": 1})
-    with pytest.raises(ValueError, match="x was 1 and is now 2"):
+    with pytest.raises(ValueError, match=r"\(measure\) has changed"):
         sweep(PLAN, tmp_path, measure=lambda model: {"x": 2})
 
 
@@ -112,7 +117,7 @@ def test_a_patched_equation_is_honoured_and_not_mixed_in(tmp_path, monkeypatch):
     plain = sweep(PLAN, tmp_path)
     monkeypatch.setattr(WorkshopAgent, "expected_free_energy", lambda agent, action: -9.0 * (action == 2))
     assert (sweep(PLAN, workers=2)["mean_expression"] == 1).all() and (plain["mean_expression"] < 1).any()
-    with pytest.raises(ValueError, match="no longer gives"):
+    with pytest.raises(ValueError, match=r"WorkshopAgent\.expected_free_energy\) has changed"):
         sweep(PLAN | {"seeds": 4}, tmp_path)
 
 
@@ -124,7 +129,7 @@ def test_a_failed_run_is_recorded_and_the_rest_go_on(tmp_path):
     result = CliRunner().invoke(main, ["sweep", str(tmp_path / "plan.toml"), "--out", str(tmp_path)])
     assert result.exit_code == 1 and "1 of 3 runs failed" in result.stderr and "n=2" in result.stdout
     runs = load_sweep(tmp_path)
-    assert list(runs["error"].fillna("")) == ["", "KeyError: 'not today'", ""]
+    assert list(runs["error"].fillna("")) == ["", "fussy.py, line 8: KeyError: 'not today'", ""]
     assert list(runs["mean_chat"].isna()) == [False, True, False]
 
 
@@ -184,18 +189,53 @@ def test_a_damaged_file_is_named_and_its_runs_are_redone(tmp_path):
     assert_frame_equal(sweep(PLAN, tmp_path), expected)
 
 
-def test_a_sweep_stored_in_format_1_opens_whole():
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_sweep_opens_whole(version):
     """It was interrupted while being extended, so it has both merged runs and parts."""
-    runs = load_sweep(STORED)
-    expected = pd.read_csv(STORED.with_suffix(".csv"))
-    assert len(runs) == 10 and list(STORED.glob("parts/runs-*"))
+    folder = STORED.with_name(f"sweep_v{version}")
+    runs = load_sweep(folder)
+    expected = pd.read_csv(folder.with_suffix(".csv"))
+    assert len(runs) == 10 and list(folder.glob("parts/runs-*"))
     assert_frame_equal(runs.drop(columns="error"), expected, rtol=1e-13)
-    assert len(load_sweep(STORED, "trajectories")) == 10 * 6
-    assert len(load_sweep(STORED, "agents")) == runs["n_agents"].sum() * 6
+    assert len(load_sweep(folder, "trajectories")) == 10 * 6
+    assert len(load_sweep(folder, "agents")) == runs["n_agents"].sum() * 6
     assert list(SweepReport(runs).differences["condition"].unique()) == ["pulse"]
 
 
+def test_a_sweep_of_format_1_goes_on_with_its_own_defaults_if_its_runs_repeat(tmp_path):
+    def measure(model):
+        return {"final_trust": model.world.trust}
+
+    folder, plan = shutil.copytree(STORED, tmp_path / "out"), refresh_sweep.PLAN | {"seeds": 3}
+    with pytest.raises(ValueError, match=r"putting these under \[set\]") as refusal:
+        sweep(plan, folder, measure=measure)
+    plan["set"] = tomllib.loads(str(refusal.value).partition("\n")[2])
+    with pytest.raises(ValueError, match=r"no longer gives.*final_trust"):
+        sweep(plan, folder, measure=lambda model: {"final_trust": 0.0})
+    resumed = sweep(plan, folder, measure=measure)
+    assert_frame_equal(resumed, sweep(plan, tmp_path / "new", measure=measure), rtol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda found: found["equations"].pop("agents/workshop/planning.py"), r"planning\.py has changed"),
+        (lambda found: found["equations"].update({"agents/gone.py": "0"}), r"gone\.py has changed"),
+        (lambda found: found["plan"]["conditions"][""]["parameters"].update(gone=1), "gone was 1"),
+        (lambda found: found["plan"]["conditions"][""]["parameters"].pop("horizon"), "horizon was none"),
+    ],
+)
+def test_a_key_that_one_side_lacks_never_passes_silently(edit, message, tmp_path):
+    plan = PLAN | {"set": {"horizon": 3}}
+    sweep(plan, tmp_path)
+    manifest = json.loads((tmp_path / "sweep.json").read_text())
+    edit(manifest)
+    (tmp_path / "sweep.json").write_text(json.dumps(manifest))
+    with pytest.raises(ValueError, match=message):
+        sweep(plan | {"seeds": 4}, tmp_path)
+
+
 def test_a_later_format_is_refused_by_name(tmp_path):
-    (tmp_path / "sweep.json").write_text('{"format_version": 2}')
-    with pytest.raises(ValueError, match="format version 2"):
+    (tmp_path / "sweep.json").write_text('{"format_version": 3}')
+    with pytest.raises(ValueError, match="format version 3"):
         load_sweep(tmp_path)

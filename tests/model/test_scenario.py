@@ -79,7 +79,10 @@ def test_a_new_rogue_never_wavers():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
+        ({"agent_class": "os.py:system"}, "must be the name of a class"),
+        ({"agent_class": [1]}, "pairs of a node and a name"),
+        ({"world_class": "Fickle"}, "--world-class FILE.py:Fickle"),
         ({"model": "workshp"}, "Did you mean 'workshop'"),
         ({"sed": 1}, "Did you mean 'seed'"),
         ({"seed": "x"}, "seed must be"),

@@ -10,7 +10,7 @@ from itinerant.batch import conditions
 from itinerant.batch.calibration import calibrate, read_calibration
 from itinerant.batch.calibration.targets import read_targets
 from itinerant.cli import main
-from itinerant.model import WorkshopModel, model_named
+from itinerant.model import WorkshopModel
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples" / "calibration").glob("*.toml"))
 # Without conformity, the rate is the logistic function of twice the field.
@@ -97,7 +97,7 @@ def test_the_report_uses_seeds_that_the_search_never_saw_and_repeats(tmp_path, m
         ("value = 0.8", "value = [0.9, 0.8]", "lower end first"),
         ("value = 0.8", "value = 0.8, set = { field = 1 }", "every target sets it"),
         ("generations", "generation", "Did you mean 'generations'"),
-        ('"ising"', "ising", "not a TOML file"),
+        ('"ising"', "ising", "not valid TOML"),
     ],
 )
 def test_a_mistake_gets_one_clear_message(tmp_path, old, new, message):
@@ -116,5 +116,5 @@ def test_a_target_that_no_run_can_give_stops_the_search(tmp_path):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_no_example_fits_a_value_that_a_paper_gives(path):
     targets = read_targets(path)
-    declared = model_named(targets.model).description.parameters.declared()
+    declared = targets.model.description.parameters.declared()
     assert all(declared[name].source != "paper" for name in targets.fit)

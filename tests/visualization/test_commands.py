@@ -82,7 +82,7 @@ def test_every_preset_intervention_and_lesson_can_be_shown_and_analysed(name):
         ("network", b"a,b\n" * 600_000, {"filename": "big.csv"}, "at most 2,000,000 bytes"),
         ("scenario", b"print(1)", {"filename": "s"}, "not a scenario"),
         ("scenario", b"[1]", {"filename": "s"}, "not a scenario"),
-        ("scenario", scenario(format_version=2), {"filename": "s"}, "format version 2"),
+        ("scenario", scenario(format_version=3), {"filename": "s"}, "format version 3"),
         ("scenario", scenario(model="os.system"), {"filename": "s"}, "Unknown model"),
         ("scenario", scenario(steps=10**7), {"filename": "s"}, "at most 20,000 steps"),
         ("scenario", scenario(parameters={"n_agents": 10**6}), {"filename": "s"}, "at most 1,000 agents"),
