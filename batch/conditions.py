@@ -18,6 +18,7 @@ def run_conditions(
     diagnose: bool,
     measure: Callable[[Model], dict[str, Any]] | None,
     workers: int | None,
+    record_agents: bool = True,
 ) -> dict[str, pd.DataFrame]:
     """Each condition's runs, by seed. A failed run is an error, since leaving it out would bias the rest."""
     plan = {
@@ -27,7 +28,7 @@ def run_conditions(
         "seeds": list(seeds),
         "diagnose": diagnose,
     }
-    plan["record_agents"] = measure is not None
+    plan["record_agents"] = record_agents and measure is not None
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* runs failed")
         runs = sweep(plan, workers=workers, progress=False, measure=measure)

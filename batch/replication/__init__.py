@@ -67,6 +67,7 @@ def replicate(
         runs = run_experiment(experiment, Runs(first_seed, effort, settings), workers)
         claims = pd.DataFrame(claim.judge(runs) for claim in experiment.claims)
         claims.insert(0, "experiment", experiment.name)
+        claims["fitted"] |= experiment.fitted
         claims["source"] = "workshop" if experiment.batches[0].model == "workshop" else "culture"
         results.append(Result(experiment, runs, claims.astype({"study_size": "Int64"})))
         if on_result:
@@ -83,7 +84,9 @@ def run_experiment(experiment: Experiment, runs: Runs, workers: int | None) -> R
         conditions = {name: {**base, **values} for name, values in given.items()}
         steps = batch.steps or model.description.steps
         seeds = range(runs.first_seed, runs.first_seed + max(round(batch.seeds * runs.effort), FEWEST_SEEDS))
-        runs |= run_conditions(batch.model, conditions, steps, seeds, batch.diagnose, batch.measure, workers)
+        runs |= run_conditions(
+            batch.model, conditions, steps, seeds, batch.diagnose, batch.measure, workers, batch.record_agents
+        )
         runs.plans |= {name: (batch.model, steps, values) for name, values in conditions.items()}
     return runs
 

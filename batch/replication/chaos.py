@@ -10,6 +10,7 @@ from itinerant.analysis.classifier import classify
 from itinerant.analysis.figures.style import PALETTE, label
 from itinerant.analysis.known_systems import KNOWN_SYSTEMS, judge_systems
 from itinerant.analysis.paper_test import paper_test
+from itinerant.batch.replication import group_size
 from itinerant.batch.replication.charts import add_legend, as_shares, row_of
 from itinerant.batch.replication.experiment import Batch, Experiment, Runs
 from itinerant.batch.replication.report import markdown_table
@@ -26,7 +27,11 @@ TWIN_STEPS, PAIRS = 400, 3
 
 def classified(model: Model) -> Outcomes:
     verdict = classify(model.diagnosed_series(), model.description.diagnosed_columns).verdict
-    return {"verdict": verdict, "itinerant": verdict == "chaotic_itinerancy"}
+    return {"verdict": verdict, "itinerant": verdict == "chaotic_itinerancy" and nudge_grows(model)}
+
+
+def nudge_grows(model: Model) -> bool:
+    return (nudged_twins(model, TWIN_STEPS, PAIRS).exponent or 0) > 0
 
 
 def twins(model: Model) -> Outcomes:
@@ -42,9 +47,9 @@ def workshop_findings(runs: Runs) -> pd.DataFrame:
     columns = {}
     for name in SETTINGS:
         verdicts, pairs = Counter(runs[f"{name}, long"]["verdict"]), runs[f"{name}, twins"]
-        exponents = pairs["exponent"].astype(float)
+        exponents, passes = pairs["exponent"].astype(float), runs[name][PASSES]
         columns[name.capitalize()] = {
-            "Pass the paper's test, 400 steps": f"{runs[name][PASSES].mean():.0%} of {len(runs[name])}",
+            "Pass our reading of the paper's test, 400 steps": f"{passes.mean():.0%} of {len(passes)}",
             "The classifier's verdicts, 20,000 steps": ", ".join(
                 f"{count} {verdict.replace('_', ' ')}" for verdict, count in verdicts.most_common()
             ),
@@ -67,7 +72,7 @@ def panel_findings(runs: Runs) -> pd.DataFrame:
         {
             "True kind": str(kind).replace("_", " "),
             "Systems": len(group),
-            "Pass the paper's test, 400 rows": f"{group['short'].mean():.0%}",
+            "Pass our reading of the paper's test, 400 rows": f"{group['short'].mean():.0%}",
             "Pass it, 5,000 rows": f"{group[PASSES].mean():.0%}",
             "Classifier says itinerant": f"{(group['verdict'] == 'chaotic_itinerancy').mean():.0%}",
             "Classifier right / undecided / wrong": " / ".join(
@@ -81,8 +86,8 @@ def panel_findings(runs: Runs) -> pd.DataFrame:
 def findings(runs: Runs) -> str:
     held_out = sum(system.held_out for system in KNOWN_SYSTEMS)
     return (
-        f"{markdown_table(workshop_findings(runs))}\n\n"
-        "Both tests on systems whose kind is known. A sound test of chaotic itinerancy passes the last "
+        f"{markdown_table(workshop_findings(runs))}\n\n{group_size.findings(runs)}\n\n"
+        "**Both tests on systems whose kind is known.** A sound test of chaotic itinerancy passes the last "
         f"row alone. The classifier sees one series of 5,000 rows from each; {held_out} of the panel's "
         f"{len(KNOWN_SYSTEMS)} systems played no part in setting its thresholds.\n\n"
         f"{markdown_table(panel_findings(runs))}"
@@ -109,11 +114,11 @@ def twin_figure(runs: Runs) -> Figure:
 CHAOS = Experiment(
     "chaos",
     "Is it chaos?",
-    "The paper's test does not answer this, so two other tests do. The *classifier* of `itinerant diagnose` "
-    "looks in a long run for a deterministic rule that makes small differences grow. *Twin runs* get the "
-    "same noise, and after step 400 either a nudge of 10⁻⁹ or one changed action. In chaos a nudge grows, "
-    "and its exponent is positive. Twins that part only after a changed action show that chance steers the "
-    "group, which is not chaos.",
+    "Our reading of the paper's test does not answer this, so other tests do. The *classifier* of "
+    "`itinerant diagnose` looks in a long run for a deterministic rule that makes small differences grow. "
+    "*Twin runs* get the same noise, and after step 400 either a nudge of 10⁻⁹ or one changed action. In "
+    "chaos a nudge grows, and its exponent is positive. Twins that part only after a changed action show "
+    "that chance steers the group, which is not chaos. A run counts as chaotic only if both tests agree.",
     [
         Batch(SETTINGS),
         Batch(
@@ -129,18 +134,22 @@ CHAOS = Experiment(
             diagnose=False,
             measure=twins,
         ),
+        group_size.BATCH,
     ],
     [
         Statement(
             "The workshop's dynamics is chaotic itinerancy",
             "Title, §5.1",
             Bound(
-                "Share of long runs that the classifier calls so",
+                "Share of long runs that the classifier calls so, and in which a nudge grows",
                 mean("workshop, long", "itinerant"),
                 above=0.5,
             ),
         ),
     ],
-    {"Twins along the first seed's run": twin_figure},
+    {
+        "Twins along the first seed's run": twin_figure,
+        "Group size. The three runs, from the first seed, and the gaps are of calm groups": group_size.figure,
+    },
     findings,
 )

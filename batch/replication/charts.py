@@ -12,7 +12,7 @@ from itinerant.analysis.figures.style import BLUE, VERMILION, new_figure
 from itinerant.batch.replication.experiment import Runs
 from itinerant.batch.replication.rule import Statistic, Studies, central_range, estimate, evaluate
 
-PASS_RATE = "Pass the paper's test\n(not evidence of chaos)"
+PASS_RATE = "Pass the paper's test, as we\nread it (not evidence of chaos)"
 
 
 def row_of(count: int, height: float = 3.3, **sharing: Any) -> tuple[Figure, Any]:

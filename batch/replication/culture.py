@@ -1,7 +1,11 @@
 """The culture paper's claims. Its text gives no numbers, so each has a stated test."""
 
+import pandas as pd
+
 import itinerant.batch.replication.culture_figures as draw
-from itinerant.batch.replication.experiment import Batch, Experiment
+from itinerant.batch.replication import culture_variants
+from itinerant.batch.replication.experiment import Batch, Experiment, Runs
+from itinerant.batch.replication.report import markdown_table
 from itinerant.batch.replication.rule import Bound, Statement
 from itinerant.batch.replication.statistics import descending, lowest, mean, minus, ranked
 from itinerant.model import Model
@@ -56,7 +60,10 @@ CULTURE = Experiment(
     "*split* if the beliefs below ⅓ and those above ⅔ are each at least a tenth, and more than those "
     "between. *Assortativity* is 0 for random visits and 1 if none leaves its camp. Figure 9A is read as "
     "50%: its caption says both 5% and half. The control without a rogue is ours.",
-    [Batch(POPULATIONS | {"no rogue": {"n_rogues": 0}}, model="culture", measure=first_day)],
+    [
+        Batch(POPULATIONS | {"no rogue": {"n_rogues": 0}}, model="culture", measure=first_day),
+        culture_variants.batch(POPULATIONS),
+    ],
     [
         Statement(
             "At first all but the rogue hold the old idea, more or less firmly",
@@ -125,6 +132,7 @@ CULTURE = Experiment(
         "Figure 6: the square of the first seed, with half biased": draw.squares,
         "Figure 9: the first seed above, and the outcome of every seed below": draw.populations,
     },
+    lambda runs: culture_variants.findings(runs, POPULATIONS),
 )
 
 RELEASE_DAY = 30
@@ -133,6 +141,21 @@ RELEASE_DAY = 30
 def since_release(model: Model) -> Outcomes:
     share = series(model, "novel_share")
     return {"gain": float(share[-1] - share[RELEASE_DAY - 1])}
+
+
+def who_converts(runs: Runs) -> str:
+    rows = [
+        {
+            "Population": name,
+            "Conversions on meeting the rogue": f"{runs[name]['conversions_by_rogue'].mean():.0f}",
+            "Others": f"{runs[name]['conversions_by_others'].mean():.0f}",
+            "Lapses": f"{runs[name]['lapses'].mean():.0f}",
+            "New idea, day 100": f"{runs[name][SHARE].mean():.0%}",
+            "Day 1,000": f"{runs[f'{name}, day 1,000'][SHARE].mean():.0%}",
+        }
+        for name in POPULATIONS
+    ]
+    return f"Conversions and lapses are counted over 100 days.\n\n{markdown_table(pd.DataFrame(rows))}"
 
 
 PERSISTENCE = Experiment(
@@ -194,4 +217,5 @@ PERSISTENCE = Experiment(
         ),
     ],
     {"The mean of the first 20 seeds": draw.long_run},
+    who_converts,
 )

@@ -26,6 +26,7 @@ class Batch:
     steps: int | None = None  # by default, the paper's
     diagnose: bool = True
     measure: Callable[[Model], Outcomes] | None = None
+    record_agents: bool = True  # if there is a measure to read them
 
 
 @dataclass
@@ -54,6 +55,7 @@ class Experiment:
     claims: Sequence[Claim]
     figures: Mapping[str, Callable[[Runs], Figure]]  # by caption
     table: Callable[[Runs], str] | None = None  # further findings, as Markdown
+    fitted: bool = False  # all of its claims; otherwise, those that say so
 
 
 @dataclass(frozen=True, eq=False)

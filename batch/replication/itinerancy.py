@@ -1,18 +1,34 @@
 """The workshop paper's primary results: the default run, the ablations and the complete model."""
 
 import numpy as np
+import pandas as pd
 
 import itinerant.batch.replication.workshop_figures as draw
-from itinerant.batch.replication.experiment import Batch, Experiment
+from itinerant.analysis.alternation import mood_switches
+from itinerant.batch.replication.experiment import Batch, Experiment, Runs
+from itinerant.batch.replication.report import markdown_table
 from itinerant.batch.replication.rule import Bound, Number, Statement
 from itinerant.batch.replication.statistics import PASSES, descending, highest, lowest, mean, ranked
 from itinerant.model import Model
 from itinerant.model.outcomes import Outcomes, series
-from itinerant.model.workshop.outcomes import late_behaviour
+from itinerant.model.workshop.outcomes import LEAST_SWITCHES, late_behaviour
+
+HORIZONS = (3000, 8000, 10_000, 20_000)
 
 
 def action_shares(model: Model) -> Outcomes:
     return {"mean_rest": float(np.mean(1 - series(model, "chat_rate") - series(model, "expression_rate")))}
+
+
+def lasting(model: Model) -> Outcomes:
+    rates = series(model, "expression_rate")
+    return {f"at {end}": mood_switches(rates[end - 1000 : end]) >= LEAST_SWITCHES for end in HORIZONS}
+
+
+def lasting_findings(runs: Runs) -> str:
+    longest = runs["longest"]
+    shares = {f"{end:,}": [f"{longest[f'at {end}'].mean():.0%}"] for end in HORIZONS}
+    return markdown_table(pd.DataFrame({"Step": [f"Still alternating, of {len(longest)} runs"], **shares}))
 
 
 SINGLE_RUN = Experiment(
@@ -24,6 +40,7 @@ SINGLE_RUN = Experiment(
     [
         Batch({"default": {}}, measure=action_shares),
         Batch({"long": {}}, steps=3000, diagnose=False, measure=late_behaviour),
+        Batch({"longest": {}}, 100, steps=HORIZONS[-1], diagnose=False, measure=lasting, record_agents=False),
     ],
     [
         Number(
@@ -33,7 +50,6 @@ SINGLE_RUN = Experiment(
             1,
             mean("default", "n_ruins"),
             Bound("Mean number of ruins", mean("default", "n_ruins"), above=2),
-            fitted=True,
         ),
         Number(
             "Skewness of residence times in one run",
@@ -42,7 +58,6 @@ SINGLE_RUN = Experiment(
             1,
             mean("default", "residence_skewness"),
             Bound("Mean skewness", mean("default", "residence_skewness"), above=1.5),
-            fitted=True,
         ),
         Number(
             "Mean local exponent in one run",
@@ -51,7 +66,6 @@ SINGLE_RUN = Experiment(
             1,
             mean("default", "exponent_mean"),
             Bound("Its mean", mean("default", "exponent_mean"), above=-0.05, below=0.05),
-            fitted=True,
         ),
         Number(
             "Sd of the local exponent in one run",
@@ -60,7 +74,6 @@ SINGLE_RUN = Experiment(
             1,
             mean("default", "exponent_sd"),
             Bound("Its mean", mean("default", "exponent_sd"), above=0.05),
-            fitted=True,
         ),
         Number(
             "Sign changes of the local exponent in one run",
@@ -69,7 +82,6 @@ SINGLE_RUN = Experiment(
             1,
             mean("default", "exponent_sign_changes"),
             Bound("Their mean", mean("default", "exponent_sign_changes"), above=0.2),
-            fitted=True,
         ),
         Statement(
             "Bursts and quiet alternate in the long term",
@@ -84,13 +96,14 @@ SINGLE_RUN = Experiment(
                 lowest(mean("default", f"mean_{name}") for name in ("rest", "chat", "expression")),
                 above=0.01,
             ),
-            fitted=True,
         ),
     ],
     {
         "Figure 2: the diagnostic panel of the first seed": lambda runs: runs.example("default").figure(),
         "Figures 3 and 4: long runs of the first three seeds, and the shares of the actions": draw.long_runs,
     },
+    lasting_findings,
+    fitted=True,
 )
 
 # The pass rate and mean indicators of ten runs, then the ruins and the share between them in one run.
@@ -122,9 +135,7 @@ ABLATIONS = Experiment(
         claim
         for name, (rate, indicators, ruins, between) in TABLE_7.items()
         for claim in (
-            Number(
-                f"Pass rate, {name}", "Table 7", rate, 10, mean(name), against_full(name, PASSES), fitted=True
-            ),
+            Number(f"Pass rate, {name}", "Table 7", rate, 10, mean(name), against_full(name, PASSES)),
             Number(
                 f"Mean indicators, {name}",
                 "Table 7",
@@ -132,7 +143,6 @@ ABLATIONS = Experiment(
                 10,
                 mean(name, "indicators_passed"),
                 against_full(name, "indicators_passed"),
-                fitted=True,
             ),
             Number(
                 f"Ruins in one run, {name}",
@@ -153,6 +163,7 @@ ABLATIONS = Experiment(
         )
     ],
     {"The first seed under each condition": lambda runs: draw.examples(runs, list(TABLE_7))},
+    fitted=True,
 )
 
 MISMATCH = Experiment(
@@ -169,7 +180,6 @@ MISMATCH = Experiment(
                 5,
                 mean(name, outcome),
                 ranked(outcome, "incomplete", "complete"),
-                fitted=True,
             )
             for title, outcome, name, printed in (
                 ("Expression rate", "mean_expression", "incomplete", "0.364"),
@@ -201,8 +211,8 @@ MISMATCH = Experiment(
             1,
             mean("complete", "exponent_sd"),
             Bound("Its mean", mean("complete", "exponent_sd"), below=0.05),
-            fitted=True,
         ),
     ],
     {"The first seed with each model": lambda runs: draw.examples(runs, ["incomplete", "complete"])},
+    fitted=True,
 )

@@ -119,6 +119,7 @@ BASINS = Experiment(
         ),
     ],
     {"The basin map, and how it changes with K": lambda runs: draw.basin_map(runs, THRESHOLDS, basin)},
+    fitted=True,
 )
 
 PULSES = {
@@ -173,7 +174,6 @@ def rate_range(symbol: str, low: float, high: float, ends: tuple[str, str], size
             size,
             pick(rates),
             robust,
-            fitted=symbol == "K",
         )
         for word, end, pick in zip(("Lowest", "Highest"), ends, (lowest, highest), strict=True)
     ]
@@ -202,16 +202,13 @@ SENSITIVITY = Experiment(
             20,
             mean("n = 4"),
             Bound("Pass rate", mean("n = 4"), above=0.5),
-            fitted=True,
         ),
         *rate_range("n", 4, 10, ("70%", "85%"), 20),
         *rate_range("K", 0.2, 0.6, ("70%", "90%"), 10),
         *rate_range("λ", 2, 16, ("80%", "90%"), 10),
-        Number("Pass rate at κ = 0.2", "Table 8", "70%", 10, mean("κ = 0.2"), COUPLING, fitted=True),
-        Number("Pass rate at κ = 0.8", "Table 8", "100%", 10, mean("κ = 0.8"), COUPLING, fitted=True),
-        Statement(
-            "The pass rate rises with κ", "§5.5", ranked(PASSES, *between("κ", 0.2, 0.8)[::-1]), fitted=True
-        ),
+        Number("Pass rate at κ = 0.2", "Table 8", "70%", 10, mean("κ = 0.2"), COUPLING),
+        Number("Pass rate at κ = 0.8", "Table 8", "100%", 10, mean("κ = 0.8"), COUPLING),
+        Statement("The pass rate rises with κ", "§5.5", ranked(PASSES, *between("κ", 0.2, 0.8)[::-1])),
         bistable("Bistable for n from 4 to 10", between("n", 4, 10), True),
         bistable("Not bistable for n below 4", between("n", 2, 3), False),
         bistable("Bistable for K from 0.3 to 0.7", between("K", 0.3, 0.7), True),
@@ -224,4 +221,5 @@ SENSITIVITY = Experiment(
             runs, RANGES, basin
         )
     },
+    fitted=True,
 )

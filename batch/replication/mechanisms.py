@@ -77,9 +77,14 @@ INDUCTION = Experiment(
             10,
             mean(DEFAULT, "chat_leads_rise"),
             Bound("Correlation", mean(DEFAULT, "chat_leads_rise"), above=0),
+            fitted=True,
         ),
-        Number("Transfer entropy from Chat to Express, in bits", "§5.3", "0.111", 10, FORWARD, FLOW),
-        Number("Transfer entropy from Express to Chat, in bits", "§5.3", "0.043", 10, BACK, FLOW),
+        Number(
+            "Transfer entropy from Chat to Express, in bits", "§5.3", "0.111", 10, FORWARD, FLOW, fitted=True
+        ),
+        Number(
+            "Transfer entropy from Express to Chat, in bits", "§5.3", "0.043", 10, BACK, FLOW, fitted=True
+        ),
         Number(
             "Ratio of the two transfer entropies",
             "§5.3",
@@ -87,6 +92,7 @@ INDUCTION = Experiment(
             10,
             lambda studies: FORWARD(studies) / BACK(studies),
             FLOW,
+            fitted=True,
         ),
         Statement("The flow from Chat to Express is significant", "§5.3", significance("p_to_express")),
         Statement("The flow from Express to Chat is significant", "§5.3", significance("p_to_chat")),
@@ -121,7 +127,7 @@ GATING = Experiment(
             5,
             mean(gate, outcome),
             Bound("Net change", mean(gate, outcome), above=0) if outcome == "net_change" else order,
-            fitted=(outcome, gate) == ("net_change", "double"),
+            fitted=gate == "double",
         )
         for outcome, (title, printed, order) in TABLE_10.items()
         for gate, value in zip(GATES, printed, strict=True)
@@ -153,6 +159,7 @@ FREE_ENERGY = Experiment(
         ),
     ],
     {"Each term's share at transitions": draw.free_energy},
+    fitted=True,
 )
 
 SYNCHRONY = Experiment(
@@ -188,4 +195,5 @@ SYNCHRONY = Experiment(
         ),
     ],
     {"The order parameter in the first seed": draw.synchrony},
+    fitted=True,  # all are statistics of the default condition
 )

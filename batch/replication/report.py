@@ -84,6 +84,9 @@ def overview(results: Sequence[Result]) -> pd.DataFrame:
         "Used in fitting": claims[claims["fitted"]],
         **dict(iter(claims.groupby(claims["source"].str.capitalize() + " paper", sort=False))),
     }
+    if (scan := claims["experiment"] == "scan").any():
+        groups["Without Table 6's mean scores"] = claims[~(scan & claims["claim"].str.contains("score"))]
+        groups["Without Table 6"] = claims[~scan]
     return pd.DataFrame(tally(name, group) for name, group in groups.items() if len(group))
 
 

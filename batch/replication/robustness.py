@@ -131,7 +131,8 @@ ISING = Experiment(
     "The Brock-Durlauf baseline (Table 15)",
     "`IsingModel`, with its field fitted to the mean rate alone, as in the paper. The paper gives no value "
     "of β, J or h, and does not say to which columns it applied its test. Here the one column is the "
-    "expression rate.",
+    "expression rate. Its pass rate counts as fitted, since it led us to leave steps of length 0 out of the "
+    "local exponent.",
     [Batch({"workshop": {}}), Batch(conformists, model="ising")],
     [
         Number(
@@ -141,6 +142,7 @@ ISING = Experiment(
             10,
             mean("baseline"),
             ranked(PASSES, "workshop", "baseline"),
+            fitted=True,
         ),
         Number(
             "Expression rate, baseline",

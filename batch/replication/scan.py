@@ -3,11 +3,16 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 import itinerant.batch.replication.workshop_figures as draw
-from itinerant.batch.replication.experiment import Batch, Experiment
+from itinerant.analysis.alternation import mood_switches
+from itinerant.batch.replication.experiment import Batch, Experiment, Runs
+from itinerant.batch.replication.report import markdown_table
 from itinerant.batch.replication.rule import Bound, Number, Statistic, Studies
-from itinerant.batch.replication.statistics import mean
+from itinerant.batch.replication.statistics import PASSES, mean
+from itinerant.model import Model
+from itinerant.model.outcomes import Outcomes, series
 
 # For each value, Table 6's share of cells and its mean score.
 TABLE_6: dict[str, dict[float, tuple[str, str]]] = {
@@ -27,6 +32,30 @@ TABLE_6: dict[str, dict[float, tuple[str, str]]] = {
     },
 }
 CELLS = {str(values): dict(zip(TABLE_6, values, strict=True)) for values in product(*TABLE_6.values())}
+QUIET_SETTINGS: dict[str, dict[str, float]] = {
+    "The defaults": {},
+    "20 agents, σ_S = 0.12": {"n_agents": 20, "trust_noise": 0.12},
+    "κ = 0.2": {"trust_coupling": 0.2},
+    "K = 0.6": {"hill_threshold": 0.6},
+}
+
+
+def opening_only(model: Model) -> Outcomes:
+    """The end of the opening burst is one switch, and a second burst would be another."""
+    return {"one_burst": mood_switches(series(model, "expression_rate")) <= 1}
+
+
+def cheap_passes(runs: Runs) -> str:
+    rows = [
+        {
+            "Setting": name,
+            "Pass": f"{runs[name][PASSES].mean():.0%}",
+            "Pass with no second burst": f"{(runs[name][PASSES] & runs[name].one_burst).mean():.0%}",
+            "Expression rate": f"{runs[name]['mean_expression'].mean():.2f}",
+        }
+        for name in QUIET_SETTINGS
+    ]
+    return f"**A pass can come from the opening burst alone.**\n\n{markdown_table(pd.DataFrame(rows))}"
 
 
 def cells_at(symbol: str = "", value: float = 0) -> list[str]:
@@ -56,8 +85,7 @@ SCAN = Experiment(
     "80 cells with 20 agents. A cell passes if two of its three trials pass the three primary indicators. "
     "The table's caption speaks of five indicators, but no score in it exceeds 3, and the scores go with "
     "the pass rate as the three indicators do in Table 12. So a score is read as the count of those three. "
-    "That reading was made after our results were seen. A pass is cheap here: the opening burst alone can "
-    "earn it.",
+    "That reading was made after our results were seen.",
     [
         Batch(
             {
@@ -70,7 +98,8 @@ SCAN = Experiment(
                 for name, cell in CELLS.items()
             },
             seeds=40,
-        )
+        ),
+        Batch(QUIET_SETTINGS, measure=opening_only, record_agents=False),
     ],
     [
         Number(
@@ -80,7 +109,6 @@ SCAN = Experiment(
             3,
             share_of_cells(cells_at()),
             most_cells(cells_at()),
-            fitted=True,
         ),
         *(
             Number(
@@ -90,7 +118,6 @@ SCAN = Experiment(
                 3,
                 share_of_cells(cells_at(symbol, value)),
                 most_cells(cells_at(symbol, value)),
-                fitted=True,
             )
             for symbol, rows in TABLE_6.items()
             for value, (share, _) in rows.items()
@@ -102,7 +129,6 @@ SCAN = Experiment(
                 score,
                 3,
                 mean_score(cells_at(symbol, value)),
-                fitted=True,
             )
             for symbol, rows in TABLE_6.items()
             for value, (_, score) in rows.items()
@@ -113,4 +139,6 @@ SCAN = Experiment(
             runs, TABLE_6, lambda *where: share_of_cells(cells_at(*where))
         )
     },
+    cheap_passes,
+    fitted=True,
 )

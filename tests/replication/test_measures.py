@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from itinerant.agents import WorkshopAgent
-from itinerant.analysis.alternation import mood_switches
+from itinerant.analysis.alternation import burst_intervals, flipping_share, mood_switches
 from itinerant.analysis.basins import basins
 from itinerant.analysis.correlation import lagged_correlation
 from itinerant.analysis.free_energy_shares import free_energy_shares
@@ -98,6 +98,19 @@ def test_hysteresis_of_a_relay_is_its_width_times_its_height():
     control = np.linspace(0, 1, 1001)
     assert hysteresis(2 * (control > 0.7), 2 * (control > 0.4)) == pytest.approx(0.6, abs=0.003)
     assert hysteresis(control, control) == 0
+
+
+def test_the_intervals_between_bursts_are_the_period_even_between_steps():
+    rates = 0.5 + 0.5 * np.sin(2 * np.pi * np.arange(400) / 41.3)
+    assert burst_intervals(rates) == pytest.approx([41.3] * 8, abs=0.01)
+    assert burst_intervals(np.repeat([0, 1, 0, 1, 0, 1], [10, 10, 20, 7, 60, 9])).tolist() == [30, 67]
+    assert burst_intervals([0.3] * 50).size == burst_intervals([1, 0]).size == 0
+
+
+def test_flipping_is_a_jump_that_is_at_once_reversed():
+    assert flipping_share([0, 1] * 10) == 1
+    assert flipping_share([0, 0, 1, 1] * 5) == flipping_share([0, 0.5] * 10) == 0
+    assert flipping_share([0, 0, 0, 1, 0, 0]) == 0.25
 
 
 def test_lagged_correlation():

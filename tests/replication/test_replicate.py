@@ -1,12 +1,13 @@
 import json
 import re
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from itinerant.analysis.paper_test import CAVEAT
-from itinerant.batch.replication import EXPERIMENTS, FIRST_SEED, claims_table, replicate
+from itinerant.batch.replication import EXPERIMENTS, FIRST_SEED, chaos, claims_table, group_size, replicate
 from itinerant.batch.replication.rule import VERDICTS
 from itinerant.cli import main
 from itinerant.model import WorkshopModel
@@ -36,6 +37,31 @@ def test_every_experiment_runs_and_is_written_up(tmp_path):
         assert CAVEAT in section or "Pass rate" not in section
     images = re.findall(r"\]\((images/.*)\)", (tmp_path / "docs" / "page.md").read_text(encoding="utf-8"))
     assert [(tmp_path / "docs" / name).is_file() for name in images] == [True] * n_figures
+
+
+def test_the_claims_that_were_fitted_say_so():
+    claims = claims_table(replicate(["mismatch", "gating", "pulse"], effort=0.01, workers=1))
+    expected = claims["experiment"].eq("mismatch") | claims["claim"].str.endswith("gating double")
+    assert claims["fitted"].equals(expected)
+
+
+def test_a_large_calm_group_is_a_cycle_and_a_small_one_is_not():
+    found = {}
+    for size in (6, 100, 1600):
+        model = WorkshopModel(rng=0, record_agents=False, **group_size.settings(size, group_size.CALM))
+        model.run_for(2000)
+        found[size] = group_size.regularity(model)
+    assert found[6]["jitter"] > 0.3 > found[100]["jitter"] > 2 * found[1600]["jitter"]
+    assert found[6]["flipping"] > 0.05 and found[1600]["flipping"] == 0
+    assert found[1600]["period"] == pytest.approx(40, abs=2)
+    assert 0 < found[1600]["gap 9"] < 0.3  # twins half a period apart would give 0.7
+
+
+def test_the_classifier_alone_cannot_make_a_run_chaotic(monkeypatch):
+    monkeypatch.setattr(chaos, "classify", lambda *_: SimpleNamespace(verdict="chaotic_itinerancy"))
+    model = WorkshopModel(rng=0)
+    model.run_for(400)
+    assert chaos.classified(model) == {"verdict": "chaotic_itinerancy", "itinerant": False}
 
 
 def test_our_value_is_what_the_model_gives():
