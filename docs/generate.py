@@ -4,6 +4,7 @@ Each lies between `<!-- generated: WHAT -->` and `<!-- end -->`. A test fails wh
 """
 
 import ast
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -55,8 +56,32 @@ def equations(*patterns: str) -> str:
     return table(("Eq", "Functions"), [(str(number), ", ".join(found[number])) for number in sorted(found)])
 
 
+def calibration(name: str) -> str:
+    """The targets of a saved result in examples/calibration, with a column for the fit if there was one."""
+    saved = json.loads((DOCS.parent / "examples" / "calibration" / name).read_text(encoding="utf-8"))
+    stages = {"before": "Defaults"} | ({"after": "Fit"} if saved["values"] != saved["start"] else {})
+    rows = []
+    for target in saved["targets"]:
+        wanted = " to ".join(dict.fromkeys(f"{target[end]:g}" for end in ("wanted_low", "wanted_high")))
+        found = [f"{round(target[stage], 3):.3g}" for stage in stages]
+        met = "yes" if target["met"] else "**no**"
+        rows.append((f"`{target['target']}`", wanted, f"{target['tolerance']:g}", *found, met))
+    first, last = saved["fresh_seeds"]
+    fitted = ", ".join(f"`{name}` = {value:g}" for name, value in saved["values"].items())
+    return (
+        f"The fit has {fitted}.\n\n" * ("after" in stages)
+        + f"On {last - first + 1} fresh seeds:\n\n"
+        + table(("Target", "Wanted", "Tolerance", *stages.values(), "Met"), rows)
+    )
+
+
 def refreshed(text: str) -> str:
-    makers = {"parameters": parameters, "columns": columns, "equations": equations}
+    makers = {
+        "parameters": parameters,
+        "columns": columns,
+        "equations": equations,
+        "calibration": calibration,
+    }
     return BLOCK.sub(lambda match: match[1] + makers[match[2]](*match[3].split()) + match[4], text)
 
 

@@ -111,9 +111,10 @@ def figure(runs: Runs) -> Figure:
         course.plot(steps, series(runs.example(name), "expression_rate")[steps - 1], color=colour, lw=0.7)
         course.set(ylim=(-0.04, 1.04), xlim=steps[[0, -1]])
         label(course, f"Expression rate of {size:,} agents", "Step" * (size == DRAWN[-1]))
-        axes["gap"].plot(ends, runs[name].filter(like="gap ").mean(), "o-", color=colour, ms=3)
+        gaps = runs[name].filter(like="gap ").mean()
+        axes["gap"].plot(ends, gaps, "o-", color=colour, ms=3, label=f"{size:,} agents")
     axes["gap"].set_ylim(bottom=0)
-    label(axes["gap"], "Gap between twins, coloured as above", "Steps since the push")
+    label(axes["gap"], "Gap between twins", "Steps since the push")
     _against_size(axes["jitter"], runs, "jitter", "Jitter of the period")
     _against_size(axes["flipping"], runs, "flipping", "Steps spent flipping")
     last = runs[condition(SIZES[-1], CALM)]["jitter"].astype(float).mean()
@@ -123,7 +124,7 @@ def figure(runs: Runs) -> Figure:
         axes["jitter"].set_yscale("log")
     for name in ("jitter", "flipping"):
         axes[name].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    return add_legend(whole)
+    return add_legend(whole, "lower")
 
 
 def _against_size(axes: Axes, runs: Runs, outcome: str, title: str) -> None:
