@@ -21,8 +21,8 @@ MAX_CLUSTERED_ROWS = 20_000
 NOISE = -1  # the label of a row that lies in no ruin
 
 CAVEAT = (
-    "The paper's test is our reading of it, since its details are in a supplement that we lack. "
-    "So read, it is not evidence of chaos: agents that act at random pass it too."
+    "We apply our reading of the paper's test, whose details are in a supplement that we lack. "
+    "Passing is not evidence of chaos: agents that act at random pass too."
 )
 
 

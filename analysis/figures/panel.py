@@ -49,7 +49,7 @@ def diagnostic_panel(
     figure.suptitle(title, fontsize=13, fontweight="bold", fontfamily=fonts_for(title), parse_math=False)
     outcome = f"The paper's test {'passes' if test.passes else 'fails'}"
     figure.supxlabel(
-        f"{outcome} ({sum(test.indicators.values())} of 3 indicators). {paper.CAVEAT}", fontsize=10
+        f"{outcome} ({sum(test.indicators.values())} of 3 indicators).\n{paper.CAVEAT}", fontsize=10
     )
 
     timelines = [axes[row[0]] for row in rows[:-1]]

@@ -12,7 +12,7 @@ from itinerant.analysis.figures.style import BLUE, VERMILION, new_figure
 from itinerant.batch.replication.experiment import Runs
 from itinerant.batch.replication.rule import Statistic, Studies, central_range, estimate, evaluate
 
-PASS_RATE = "Pass the paper's test, as we\nread it (not evidence of chaos)"
+PASS_RATE = "Pass the paper's test\nas we read it\n(not evidence of chaos)"
 
 
 def row_of(count: int, height: float = 3.3, **sharing: Any) -> tuple[Figure, Any]:
@@ -47,15 +47,15 @@ def as_shares(axes: Axes) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def add_legend(figure: Figure, side: str = "upper") -> Figure:
-    """One legend for all the axes, with each name once."""
+def add_legend(figure: Figure) -> Figure:
+    """One legend above all the axes, with each name once."""
     keys = {
         name: handle
         for axes in figure.axes
         for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.get_layout_engine().set(h_pad=0.08)  # type: ignore[union-attr,call-arg]
-    figure.legend(keys.values(), keys, loc=f"outside {side} right", ncols=len(keys), frameon=False)
+    figure.legend(keys.values(), keys, loc="outside upper right", ncols=len(keys), frameon=False)
     return figure
 
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from itinerant.analysis.alternation import burst_intervals, flipping_share
 from itinerant.analysis.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, label, new_figure
-from itinerant.batch.replication.charts import add_legend, draw_estimates
+from itinerant.batch.replication.charts import draw_estimates
 from itinerant.batch.replication.experiment import Batch, Runs
 from itinerant.batch.replication.report import markdown_table
 from itinerant.batch.replication.statistics import mean
@@ -112,9 +112,10 @@ def figure(runs: Runs) -> Figure:
         course.set(ylim=(-0.04, 1.04), xlim=steps[[0, -1]])
         label(course, f"Expression rate of {size:,} agents", "Step" * (size == DRAWN[-1]))
         gaps = runs[name].filter(like="gap ").mean()
-        axes["gap"].plot(ends, gaps, "o-", color=colour, ms=3, label=f"{size:,} agents")
+        axes["gap"].plot(ends, gaps, "o-", color=colour, ms=3)
+        axes["gap"].annotate(f"{size:,}", (ends[-1], gaps.iloc[-1]), (5, -3), textcoords="offset points")
     axes["gap"].set_ylim(bottom=0)
-    label(axes["gap"], "Gap between twins", "Steps since the push")
+    label(axes["gap"], "Gap between twins, by size", "Steps since the push")
     _against_size(axes["jitter"], runs, "jitter", "Jitter of the period")
     _against_size(axes["flipping"], runs, "flipping", "Steps spent flipping")
     last = runs[condition(SIZES[-1], CALM)]["jitter"].astype(float).mean()
@@ -124,7 +125,10 @@ def figure(runs: Runs) -> Figure:
         axes["jitter"].set_yscale("log")
     for name in ("jitter", "flipping"):
         axes[name].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    return add_legend(whole, "lower")
+    whole.legend(
+        *axes["jitter"].get_legend_handles_labels(), loc="outside lower left", ncols=4, frameon=False
+    )
+    return whole
 
 
 def _against_size(axes: Axes, runs: Runs, outcome: str, title: str) -> None:

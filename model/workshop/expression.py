@@ -17,7 +17,7 @@ OUTCOMES = {
     "mean_expression": "Mean share of agents expressing",
     "transitions": "Times that the majority took up or gave up expressing",
     "action_entropy": "Variety of actions within a step, in bits",
-    "passes_paper_test": "Passes the paper's test (not evidence of chaos)",
+    "passes_paper_test": "Passes the paper's test (our reading; not evidence of chaos)",
 }
 
 

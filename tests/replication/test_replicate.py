@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -102,3 +103,11 @@ def test_a_mistake_gets_one_message_and_loses_nothing(tmp_path, monkeypatch, arg
     assert result.exit_code == 2
     assert message in result.stderr
     assert (tmp_path / "claims.csv").read_text() == "mine"
+
+
+def test_the_readme_gives_the_counts_of_the_published_report():
+    root = Path(__file__).parents[2]
+    report, readme = ((root / name).read_text("utf-8") for name in ("docs/replication.md", "README.md"))
+    for row in (r"\*\*All\*\*", "Not used in fitting", "Workshop paper", "Culture paper"):
+        claims, reproduced = re.search(rf"\| {row} \| (\d+) \| (\d+) ", report).groups()
+        assert f" {reproduced} of {claims}" in readme

@@ -8,9 +8,11 @@ import pytest
 
 from itinerant.batch.calibration import calibrate, read_calibration
 from itinerant.batch.calibration.saved import FORMAT_VERSION
+from itinerant.batch.calibration.targets import read_targets
 from itinerant.model import WorkshopModel
 
 STORED = Path(__file__).parents[1] / "stored"
+EXAMPLES = Path(__file__).parents[2] / "examples" / "calibration"
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
@@ -47,3 +49,12 @@ def test_a_later_format_is_refused(tmp_path):
     (tmp_path / "fit.json").write_text(json.dumps({"format_version": 99, "model": "ising"}))
     with pytest.raises(ValueError, match="format version 99"):
         read_calibration(tmp_path / "fit.json")
+
+
+def test_the_shipped_score_is_of_the_present_defaults_and_targets():
+    saved = json.loads((EXAMPLES / "workshop-score.json").read_text())
+    targets = read_targets(EXAMPLES / "workshop.toml")
+    declared = WorkshopModel.description.parameters.declared()
+    calibrated = {name: each.default for name, each in declared.items() if each.source == "calibrated"}
+    assert saved["values"] | {"horizon": calibrated["horizon"]} == calibrated
+    assert [row["target"] for row in saved["targets"]] == [target.label for target in targets.target]
