@@ -102,7 +102,7 @@ def findings(runs: Runs) -> str:
 def figure(runs: Runs) -> Figure:
     whole = new_figure(10, 6.6)
     axes = whole.subplot_mosaic(
-        [*([f"{size}"] * 3 for size in DRAWN), ["jitter", "flipping", "gap"]],  # type: ignore[arg-type]
+        [*([f"{size}"] * 3 for size in DRAWN), ["jitter", "flipping", "gap"]],  # type: ignore[list-item]
         height_ratios=(1, 1, 1, 2.6),
     )
     steps, ends = np.arange(STEPS - 600, STEPS) + 1, STRETCH * np.arange(1, STRETCHES + 1)
