@@ -1,5 +1,6 @@
 """What plans and target files share: how they are read, and how they name models, classes and networks."""
 
+import io
 import os
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -49,7 +50,7 @@ def read_source(source: Source) -> tuple[Any, Path]:
     if path.is_file():
         check_size(path.stat().st_size, path.name, MAX_BYTES)
     try:
-        return tomllib.loads(read_bytes(path).decode("utf-8-sig")), path.parent
+        return tomllib.loads(io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()), path.parent
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text, which TOML must be. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -17,9 +17,9 @@ def choose_scenario(
     from itinerant.model import MODELS
     from itinerant.model.scenario import Scenario
     from itinerant.model.settings import read_seed
-    from itinerant.model.user_code import classes_in, find_classes, find_model, loading_once
+    from itinerant.model.user_code import classes_in, find_classes, find_model, loading_once, names_a_file
 
-    is_code = name.endswith(".py") or (name.rpartition(":")[2].isidentifier() and not Path(name).is_file())
+    is_code = names_a_file(name) or (name.rpartition(":")[2].isidentifier() and not Path(name).is_file())
     is_file = name not in MODELS and not is_code and (Path(name).exists() or Path(name).suffix)
     if model_class and not is_file:
         raise ValueError("--model-class is for a scenario file. Otherwise, give your model as MODEL.")

@@ -29,7 +29,7 @@ def find_model(given: Any, folder: Path = Path()) -> type[Model]:
     """The model that a name, "FILE.py:Class", "FILE.py" or the class itself stands for."""
     if isinstance(given, os.PathLike):
         given = os.fspath(given)
-    if isinstance(given, str) and given.endswith(".py"):
+    if isinstance(given, str) and names_a_file(given):
         return _only_model(load_file(folder / Path(given).expanduser()), given)
     found = find(given, "model", folder) if isinstance(given, str) and ":" in given else given
     if isinstance(found, str):
@@ -40,6 +40,10 @@ def find_model(given: Any, folder: Path = Path()) -> type[Model]:
             f"itinerant's models, and {given!r} is none."
         )
     return found
+
+
+def names_a_file(text: str) -> bool:
+    return text.lower().endswith(".py")
 
 
 def find_classes(given: Any, entry: str, folder: Path = Path()) -> Any:
@@ -59,8 +63,8 @@ def find(given: Any, entry: str, folder: Path = Path()) -> Any:
     place, _, name = given.rpartition(":")
     if not place or not name.isidentifier():
         raise ValueError(f'{entry} must name a file and what is in it, as in "mine.py:Name", not {given!r}.')
-    path = folder / Path(place if place.endswith(".py") else place.replace(".", "/") + ".py").expanduser()
-    if place.endswith(".py") or path.is_file():
+    path = folder / Path(place if names_a_file(place) else place.replace(".", "/") + ".py").expanduser()
+    if names_a_file(place) or path.is_file():
         module = load_file(path)
     else:
         with _importing(place):
@@ -161,10 +165,11 @@ def _only_model(module: ModuleType, file: str) -> type[Model]:
 def is_own(namespace: Mapping[str, Any]) -> bool:
     """Whether these are the globals of the user's script, notebook or module, and not of a library."""
     name, file = str(namespace.get("__name__")), str(namespace.get("__file__"))
+    if name.startswith("itinerant."):
+        return False
     if name == "__main__":
         return "site-packages" not in file and Path(file).stem != "itinerant"
-    is_library = name.startswith("itinerant.") or "site-packages" in file or file.startswith(LIBRARIES)
-    return file.endswith(".py") and not is_library
+    return names_a_file(file) and "site-packages" not in file and not file.startswith(LIBRARIES)
 
 
 def own_modules() -> dict[str, ModuleType]:

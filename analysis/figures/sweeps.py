@@ -29,8 +29,6 @@ def grid_figure(summary: pd.DataFrame, by: Sequence[str], outcomes: Mapping[str,
     if len(numbers) > 1 and counts[numbers[1]] > 2:
         rest = [name for name in counts if name not in numbers[:2]]
         return _heat_maps(summary, numbers[0], numbers[1], rest, outcomes, title)
-    if _sides(summary):
-        title += " (rings: two groups of runs)"
     if numbers:
         return _curves(summary, numbers[0], [name for name in counts if name != numbers[0]], outcomes, title)
     return _points(summary, list(counts) or by, outcomes, title)
@@ -93,9 +91,7 @@ def _curves(
     summary: pd.DataFrame, x: str, rest: Sequence[str], outcomes: Mapping[str, str], title: str
 ) -> Figure:
     parts, size = _parts(summary, rest), len(PALETTE)
-    figure, panels = _panels(
-        -(-len(parts) // size), outcomes, f"{title}: means with 95% intervals", HEIGHT + 0.5
-    )
+    figure, panels = _panels(-(-len(parts) // size), outcomes, f"{title}: {_shown(summary)}", HEIGHT + 0.5)
     values = np.sort(summary[x].unique())
     for place, row in enumerate(panels):
         lines = parts[place * size : (place + 1) * size]
@@ -141,7 +137,7 @@ def _heat_maps(
 
 def _points(summary: pd.DataFrame, by: Sequence[str], outcomes: Mapping[str, str], title: str) -> Figure:
     headings = [heading or "all runs" for heading, _ in _parts(summary, by)]
-    title += ": means with 95% intervals" + f" (first {MOST_LINES} of {len(headings)} cells)" * (
+    title += f": {_shown(summary)}" + f" (first {MOST_LINES} of {len(headings)} cells)" * (
         len(headings) > MOST_LINES
     )
     headings = headings[:MOST_LINES]
@@ -159,6 +155,10 @@ def _points(summary: pd.DataFrame, by: Sequence[str], outcomes: Mapping[str, str
         label(axes, _heading(outcomes[name], ""))
         _note_if_empty(axes, rows["estimate"])
     return figure
+
+
+def _shown(summary: pd.DataFrame) -> str:
+    return "means with 95% intervals" + "\nRings mark two groups of runs" * bool(_sides(summary))
 
 
 def _sides(table: pd.DataFrame) -> list[str]:

@@ -98,6 +98,7 @@ class Sweep:
     @contextmanager
     def into(self, folder: Path) -> Iterator[StoredSweep]:
         """Complete the sweep in `folder`, which stays locked for the block."""
+        self.plan.own_code = self.plan.own_code or self.plan.find_own_code()  # there may be patches
         record = provenance.record(self.plan)
         with writing_to(folder, REPORTS):
             if (folder / MANIFEST).exists():
@@ -124,7 +125,7 @@ class Sweep:
 
     def _note_state(self, stored: StoredSweep) -> None:
         """What the runs themselves change, such as a cache, is no edit when it differs next time."""
-        if before := self.plan.own_code.digests:
+        if self.plan.own_code and (before := self.plan.own_code.digests):
             after = self.plan.find_own_code().digests
             changing = [name for name in {**before, **after} if before.get(name) != after.get(name)]
             stored.amend("own_code", dict.fromkeys(changing, provenance.CHANGING))

@@ -73,7 +73,9 @@ def _name(value: Any) -> str:
 def _functions(value: Any) -> list[FunctionType]:
     """The Python functions behind a function, method, property or wrapper."""
     if isinstance(value, FunctionType):
-        return [value, *_functions(vars(value).get("__wrapped__"))]
+        return [value, *_functions(value.__wrapped__)] if hasattr(value, "__wrapped__") else [value]
+    if isinstance(value, SIMPLE):
+        return []
     if isinstance(value, property):
         return [*_functions(value.fget), *_functions(value.fset)]
     if isinstance(value, classmethod | staticmethod | MethodType):
@@ -140,8 +142,9 @@ class OwnCode:
             self._note(name, value)
         for module in shipped_modules():
             for name, value in _members(sys.modules[module]):
-                if any(is_own(each.__globals__) for each in _functions(value)):
-                    self._note(name, value)
+                for function in _functions(value):
+                    if function.__globals__ is not vars(sys.modules[module]) and is_own(function.__globals__):
+                        self._note(name, value)
         self._follow_modules()
         self.digests = {name: digest(sorted(found)) for name, found in self._found.items()}
 
@@ -149,7 +152,10 @@ class OwnCode:
         if (name, id(value)) not in self._seen:
             self._seen[name, id(value)] = value
             outer, self._open = self._open, set()
-            found = digest(self._value(value))
+            try:
+                found = digest(self._value(value))
+            except RecursionError:  # a long chain of objects, which repeated runs must vouch for
+                found = "too deep"
             self._found[name].add(found)
             self._open = outer
 

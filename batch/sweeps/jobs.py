@@ -65,7 +65,7 @@ class Job:
             options,
             settings,
             runs,
-            bool(plan.own_code.digests),
+            bool(plan.own_code and plan.own_code.digests),
         )
 
     def run(self) -> Result:

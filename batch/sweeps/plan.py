@@ -74,7 +74,8 @@ class Plan:
                 f"trajectories would take {rows:,} rows a run, and the limit is {MAX_TRAJECTORY_ROWS:,}."
             )
         self.rows_per_run = rows if self.trajectories else 1
-        self.own_code = self.find_own_code()
+        # Now, before any of it runs. Without classes or a measure, only a stored sweep needs it.
+        self.own_code = self.find_own_code() if self._roots() else None
         for cell in self.first_cells:
             if self.model not in MODELS.values() or self.settings(cell).keys() & set(CLASSES):
                 self._try_classes(cell)
@@ -138,8 +139,11 @@ class Plan:
         return classes_in(self.model, *(each.get(name) for each in self._bases for name in CLASSES))
 
     def find_own_code(self) -> OwnCode:
+        return OwnCode(self._roots())
+
+    def _roots(self) -> list[tuple[str, Any]]:
         roots = [(cls.__name__, cls) for cls in self.classes() if cls not in MODELS.values()]
-        return OwnCode(roots + [("measure", self.measure)] * (self.measure is not None))
+        return roots + [("measure", self.measure)] * (self.measure is not None)
 
     def _try_classes(self, cell: int) -> None:
         """Raise if the model refuses the cell's classes. Errors in the user's code are left to the runs."""

@@ -102,7 +102,7 @@ def record(plan: Plan) -> dict[str, Any]:
         "n_cells": plan.n_cells,
         "design": plan.design(),
         "equations": equations(plan.model),
-        "own_code": plan.own_code.digests,
+        "own_code": plan.own_code.digests if plan.own_code else {},
         "files": {},
         "environments": [
             {

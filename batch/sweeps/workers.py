@@ -95,7 +95,7 @@ class Dealer:
 
     @cached_property
     def _parcel(self) -> Parcel:
-        return pack(self.things, self.plan.own_code.imports)
+        return pack(self.things, self.plan.own_code.imports if self.plan.own_code else {})
 
     def _compile(self) -> None:
         """Once here, so that new workers all find the result on disk."""
