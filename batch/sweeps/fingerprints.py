@@ -22,6 +22,8 @@ import joblib
 from itinerant.model.user_code import import_helper, is_own
 
 SHIPPED = ("itinerant.agents", "itinerant.model", "itinerant.analysis", "mesa.agent", "mesa.model")
+# Of these, only a function that the user has put there counts.
+LIBRARIES = ("math", "random", "numpy", "numpy.random", "networkx")
 SIMPLE = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 
 
@@ -30,8 +32,9 @@ def digest(data: Any) -> str:
 
 
 def shipped_modules() -> list[str]:
-    """Those of ours and Mesa's that a run may use, as far as this process has imported them."""
-    return sorted(name for name in sys.modules.copy() if name.startswith(SHIPPED) and ".figures" not in name)
+    """Those of ours and of libraries that a run may use, as far as this process has imported them."""
+    names = [name for name in sys.modules.copy() if name.startswith(SHIPPED) or name in LIBRARIES]
+    return sorted(name for name in names if ".figures" not in name)
 
 
 def module_digests(names: Iterable[str]) -> dict[str, str]:
@@ -44,7 +47,10 @@ def module_digests(names: Iterable[str]) -> dict[str, str]:
 
 def _members(module: ModuleType) -> Iterator[tuple[str, Any]]:
     for name, value in list(vars(module).items()):
-        if isinstance(value, type) and value.__module__ == module.__name__:
+        if module.__name__ in LIBRARIES:
+            if isinstance(value, FunctionType) and is_own(value.__globals__):
+                yield f"{module.__name__}.{name}", value
+        elif isinstance(value, type) and value.__module__ == module.__name__:
             for key, member in list(vars(value).items()):
                 if _functions(member) or (
                     not key.startswith("_") and (callable(member) or _is_plain(member))

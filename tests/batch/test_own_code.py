@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import pytest
 from click.testing import CliRunner
 from pandas.testing import assert_frame_equal
@@ -144,6 +145,7 @@ def process(model):
     [
         (WorkshopModel, "step", lambda model: None),
         (WorkshopAgent, "expected_free_energy", lambda agent, action: -9.0 * (action == 2)),
+        (nx, "watts_strogatz_graph", lambda size, *others, seed: nx.path_graph(size)),
         (planning, "A_NEW_CONSTANT", 3),
     ],
 )
