@@ -30,6 +30,13 @@ FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png"
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Folder for tables and a figure."
 )
+@click.option(
+    "--save",
+    "pictures",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A replay (.html), an animation (.gif) or a figure (.pdf, .svg, .png). May be repeated.",
+)
 @network_options
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
 def command(
@@ -43,6 +50,7 @@ def command(
     model_class: str | None,
     interpreted: bool,
     out: Path | None,
+    pictures: tuple[Path, ...],
     as_json: bool,
     **reading: Any,
 ) -> None:
@@ -68,9 +76,13 @@ def command(
     )
     if out:
         refuse_overwriting(out, FILES)
+        if clash := {path.resolve() for path in pictures} & {(out / name).resolve() for name in FILES}:
+            raise ValueError(f"--out writes {clash.pop()} too. Give --save another name.")
     options = {"interpreted": True} if interpreted else {}
     run = scenario.build(record_agents=bool(out) and record_agents == "true", **options)
     run.history.check_fits(scenario.steps)
+    if pictures:
+        _check_pictures(run, scenario.steps, pictures)
     if out:
         out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path is found before a long run
     if run.network.note:
@@ -78,9 +90,8 @@ def command(
     run.run_for(scenario.steps)
     summary = {"model": scenario.model, "seed": run.seed, "steps": run.steps, **run.summary()}
     click.echo(json.dumps(summary) if as_json else _report(run, summary))
-    if out:
-        _save(run, summary, out)
-        click.echo(f"Wrote {', '.join(name for name in FILES if (out / name).exists())} to {out}", err=True)
+    if out or pictures:
+        _save(run, summary, out, pictures)
 
 
 def _read_settings(settings: tuple[str, ...]) -> dict[str, Any]:
@@ -113,16 +124,44 @@ def _shown(value: Any) -> str:
     return "undefined" if value is None else f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
 
 
-def _save(run: "Model", summary: dict[str, Any], out: Path) -> None:
-    from itinerant.files.export import write_csv
-    from itinerant.model.scenario import Scenario
+def _check_pictures(run: "Model", steps: int, pictures: tuple[Path, ...]) -> None:
+    """Before the run, so that a long one is not wasted."""
+    from itinerant.visualization.downloads import BY_ENDING
+    from itinerant.visualization.replay import check_size
 
-    scenario, summary_file, model_table, agent_table, picture = (out / name for name in FILES)
-    scenario.write_text(Scenario.of(run).to_json())
-    summary_file.write_text(
-        json.dumps(summary | {"diagnosed_columns": run.description.diagnosed_columns}, indent=1)
-    )
-    write_csv(run.datacollector.get_model_vars_dataframe().reset_index(names="Step"), model_table)
-    if run.record_agents:
-        write_csv(run.datacollector.get_agent_vars_dataframe().reset_index(), agent_table)
-    run.figure().savefig(picture)
+    for path in pictures:
+        ending = path.suffix.lower()
+        if ending not in BY_ENDING:
+            raise ValueError(f"--save takes a file that ends in one of {', '.join(BY_ENDING)}, not {path}.")
+        if path.exists():
+            raise ValueError(f"{path} exists, and would be overwritten. Choose another name.")
+        if ending in (".html", ".gif"):
+            check_size(run, steps if ending == ".html" else 0)
+    for path in pictures:
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _save(run: "Model", summary: dict[str, Any], out: Path | None, pictures: tuple[Path, ...]) -> None:
+    from itinerant.model.scenario import Scenario
+    from itinerant.visualization.downloads import BY_ENDING, Export
+
+    export = Export(run, Scenario.build)
+    if out:
+        writers = (
+            export.scenario,
+            lambda: export.summary(summary),
+            export.model_table,
+            export.agent_table,
+            export.panel,
+        )
+        files = {
+            name: write
+            for name, write in zip(FILES, writers, strict=True)
+            if run.record_agents or name != "agents.csv"
+        }
+        for name, write in files.items():
+            (out / name).write_bytes(write())
+        click.echo(f"Wrote {', '.join(files)} to {out}", err=True)
+    for path in pictures:
+        path.write_bytes(BY_ENDING[path.suffix.lower()](export))
+        click.echo(f"Wrote {path}", err=True)

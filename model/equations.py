@@ -77,7 +77,7 @@ def _functions(classes: Iterable[type]) -> set[FunctionType]:
         value = waiting.pop()
         if isinstance(value, type):
             waiting += [each for each in vars(value).values() if isinstance(each, FunctionType)]
-        elif value not in found:
+        elif (value := inspect.unwrap(value)) not in found:
             found.add(value)
             waiting += [each for each in _named_by(value) if isinstance(each, FunctionType)]
     return found
@@ -92,7 +92,7 @@ def _named_by(function: FunctionType) -> Iterator[Any]:
 def _overrides(function: FunctionType, classes: Iterable[type]) -> tuple[FunctionType, ...]:
     found = []
     for cls in classes:
-        methods = [vars(base).get(function.__name__) for base in cls.__mro__]
+        methods = [inspect.unwrap(vars(base).get(function.__name__, object)) for base in cls.__mro__]
         if function in methods:
             found += [each for each in methods[: methods.index(function)] if isinstance(each, FunctionType)]
     return tuple(dict.fromkeys(found))

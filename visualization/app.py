@@ -14,6 +14,9 @@ solara.checks.should_perform_solara_check = lambda: False
 solara.checks.should_perform_jupyter_check = lambda: False
 solara.server.settings.theme.title = "itinerant"
 solara.server.settings.theme.show_banner = False
+# The browser holds each tab's run, so a tab that finds a new server can start over without asking.
+solara.server.settings.state.auto_remount = True
+solara.server.settings.theme.force_refresh = True
 # Said at every visit over plain HTTP, and only of use to those who embed the page in another.
 warnings.filterwarnings("ignore", "Cookies with samesite=none")
 
@@ -22,26 +25,26 @@ if __name__ == "__main__":
     for name in [name for name in sys.modules if name.partition(".")[0] == "itinerant"]:
         del sys.modules[name]
 
+from itinerant.visualization.slips import account  # noqa: E402
+
 try:
     from itinerant.visualization.view import LiveView
 
     slip = None
-except Exception:  # shown by `Page`, since Solara's own error page would lose each tab's run
-    slip = traceback.format_exc(limit=-1)
+except Exception as error:  # Solara's own account is a traceback through its code and ours
+    slip = account(error)
     traceback.print_exc()
 
 
 @solara.component
 def Page() -> None:
-    # Solara carries state over a reload, so the run on show comes back under the edited equations.
-    keepsake = solara.use_state(dict[str, object]())[0]
-    view = solara.use_memo(lambda: None if slip else LiveView.filling_window(keepsake), [])
+    view = solara.use_memo(lambda: None if slip else LiveView.filling_window(), [])
     solara.use_effect(lambda: view.close if view else None, [])
     solara.Style("html { overflow: hidden !important; }")
     if view:
         solara.Column(children=[view])
     else:
-        solara.Preformatted(f"{slip}\nMend this and save the file, and the run will come back.")
+        solara.Preformatted(f"{slip}\n\nMend this and save the file, and the run will come back.")
 
 
 @solara.component

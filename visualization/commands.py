@@ -2,15 +2,19 @@
 
 import logging
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
-from itinerant.model.scenario import Scenario
+from itinerant.agents.declarations import unknown_name
 from itinerant.model.settings import whole_number
-from itinerant.visualization import downloads, findings, frames, lessons, limits
-from itinerant.visualization.comparison import Comparison
-from itinerant.visualization.session import Session, overlaid, preset
+from itinerant.visualization import findings, frames, lessons, limits, links, slips, typeset, uploads
+from itinerant.visualization.comparison import Comparison, sides
+from itinerant.visualization.downloads import BY_ENDING, Export
+from itinerant.visualization.replay import replay
+from itinerant.visualization.session import Session
 
 logger = logging.getLogger(__name__)
+OPENING = ("restore", "follow")  # these need no run to start from
 
 
 class Commands:
@@ -19,48 +23,45 @@ class Commands:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.comparison: Comparison | None = None
-        self.keepsake: dict[str, Any] = {}
-        self._undo: dict[str, Any] | None = None
 
     def answer(self, request: dict[str, Any], files: list[bytes]) -> dict[str, Any]:
-        session, reply = self.session, {}
+        reply: dict[str, Any] = {}
         try:
-            self.start()
-            revision, command = session.revision, getattr(self, f"do_{request['do']}")
-            before = self.keepsake | {"step": session.step}
-            before["heads"] = [branch.steps for branch in session.branches]
-            reply["result"] = command(*files, **request.get("with", {}))
-            if session.revision != revision:
-                self._undo = before
+            if request["do"] not in OPENING:
+                self.start()
+            reply["result"] = getattr(self, f"do_{request['do']}")(*files, **request.get("with", {}))
         except Exception as error:
             reply["error"] = _message(error)
         try:
-            reply |= self._picture(request) if session.branches else {}
+            if self.session.branches:
+                reply |= self._picture(request)
         except Exception as error:
             reply["error"] = _message(error)
         return reply
 
     def start(self) -> None:
         """Build the first model. That is left until now, so that the page can say that it is compiling."""
-        if not self.session.branches and self.keepsake:
-            self.session.restore(**self.keepsake)
-        elif not self.session.branches:
-            self.session.open_model(self.session.own_class.description.name)
+        if not self.session.branches:
+            self.do_model(self.session.own_class.description.name)
 
     def _picture(self, request: dict[str, Any]) -> dict[str, Any]:
-        session, picture = self.session, dict[str, Any]()
-        held = request.get("rows", [])
+        session, held = self.session, request.get("rows", [])
+        picture: dict[str, Any] = {"step": session.step}
         if request.get("model") != session.name:
-            picture["catalogue"] = frames.catalogue(session.target.model)
+            picture["catalogue"] = frames.catalogue(session)
+            self.close()  # the page drops the panel of another model's comparison
         if request.get("revision") != session.revision:
             picture["setup"], held = frames.set_up(session), [0, 0]
-            self.keepsake.update(session.keepsake())
-        self.keepsake["step"] = session.step
+        if request.get("asked"):
+            try:
+                picture["why"] = frames.why(session, **request["asked"])
+            except Exception as error:  # the run can still be shown
+                picture["why"] = request["asked"] | {"step": session.step, "error": _message(error)}
         picture["frames"] = [
-            frames.frame(branch, session.step, rows, request.get("asked"))
+            frames.picture(branch.peek(session.step)) | frames.history(branch.model, rows)
             for branch, rows in zip(session.branches, held, strict=False)
         ]
-        return picture | {"step": session.step}
+        return picture
 
     def close(self) -> None:
         self.do_stop_comparing()
@@ -86,37 +87,24 @@ class Commands:
     def do_keep(self, branch: int) -> None:
         self.session.keep(branch)
 
-    def do_undo(self) -> None:
-        if self._undo is None:
-            raise ValueError("There is nothing to undo.")
-        before = dict(self._undo)
-        heads = before.pop("heads")
-        self.session.restore(**before)
-        for branch, head in zip(self.session.branches, heads, strict=True):
-            branch.run_for(max(head - branch.steps, 0))
+    # Whole runs
 
-    # Settings
+    def do_restore(self, scenarios: list[str], fork_step: int, heads: list[int], step: int) -> None:
+        self.session.restore(scenarios, fork_step, heads, step)
+
+    def do_follow(self, address: str) -> int | None:
+        return links.follow(self.session, address)
+
+    def do_link(self, lesson: int | None = None) -> str:
+        return links.link(self.session, lesson)
 
     def do_model(self, name: str) -> None:
-        self.session.open_model(name)
-        self.do_stop_comparing()
-
-    def do_set(self, values: dict[str, Any]) -> None:
-        self.session.set(values)
-
-    def do_preset(self, title: str) -> None:
-        self.session.use_preset(title)
-
-    def do_network(self, content: bytes, filename: str) -> str:
-        return self.session.use_network(content, filename)
+        self.session.open(self.session.first_run(name))
 
     def do_scenario(self, content: bytes, filename: str) -> str:
-        return f"Opened {filename} at its last step, {self.session.open_file(content):,}."
-
-    def do_intervene(self, kind: str, details: dict[str, Any], agent: int | None = None) -> None:
-        if agent is not None:
-            details["node"] = self.session.target.model.network.nodes[agent]
-        self.session.intervene(kind, details)
+        scenario = self.session.read(content)
+        self.session.open(scenario, step=scenario.steps)
+        return f"Opened {filename} at its last step, {scenario.steps:,}."
 
     def do_try(self, lesson: int, trial: int) -> int:
         """Load one of a lesson's things to try. Returns the step to play to."""
@@ -124,36 +112,57 @@ class Commands:
         self.session.open(*(replace(each, steps=0) for each in scenarios))
         return scenarios[0].steps
 
+    # Changes
+
+    def do_set(self, values: dict[str, Any]) -> None:
+        self.session.set(values)
+
+    def do_preset(self, title: str) -> None:
+        self.session.use_preset(title)
+
+    def do_preview(self, content: bytes, filename: str, **choices: Any) -> dict[str, Any]:
+        return uploads.preview(content, filename, **choices)
+
+    def do_network(self, content: bytes, filename: str, **choices: Any) -> str:
+        network = uploads.network(content, filename, **choices)
+        self.session.set({"network": network})
+        return network.note
+
+    def do_intervene(self, kind: str, details: dict[str, Any], agents: dict[str, int] | None = None) -> None:
+        """`agents` has the details that name an agent, by its place."""
+        model = self.session.target.model
+        offer = next((each for each in model.description.look.offers if each.kind == kind), None)
+        for name, (label, first) in offer.fields.items() if offer else ():
+            if isinstance(first, float) and name in details:
+                details[name] = limits.number(label, details[name])
+        nodes = {name: model.network.nodes[place] for name, place in (agents or {}).items()}
+        self.session.intervene(kind, details | nodes)
+
+    def do_remove(self, branch: int, place: int, revision: int) -> None:
+        if revision == self.session.revision:  # or else the list that was clicked is out of date
+            self.session.remove(branch, place)
+
     # Results
 
-    def do_analyse(self) -> list[dict[str, Any]]:
-        return [findings.findings(branch.peek(self.session.step)) for branch in self.session.branches]
+    def do_equation(self, citation: str, lesson: int | None = None) -> list[dict[str, Any]]:
+        """A lesson cites its own model's paper, whichever model is on show."""
+        session, model = self.session, self.session.target.model
+        if lesson and (name := lessons.load()[lesson - 1].model) != session.name:
+            model = session.build(session.first_run(name))
+        return typeset.cited(model, citation)
+
+    def do_analyse(self, branch: int) -> dict[str, Any]:
+        return findings.findings(self.session.branches[branch].peek(self.session.step))
 
     def do_classify(self, branch: int) -> dict[str, Any]:
-        return findings.sound_verdict(self.session.branches[branch].peek(self.session.step))
+        session = self.session
+        return findings.sound_verdict(session.branches[branch].peek(session.step), session.last_step)
 
     def do_compare(self, steps: int, title: str | None = None, values: dict[str, Any] | None = None) -> None:
-        """Compare the present settings with a preset, or with other `values`, or else the two branches."""
-        session, model = self.session, self.session.target.model
         steps = whole_number("The number of steps", steps, 1, limits.MAX_STEPS)
-        present = Scenario.of(model)
-        if title is not None:
-            sides = {"Present settings": present, title: Scenario(session.name, 0, 0, preset(model, title))}
-        elif values is not None:
-            other = replace(
-                present,
-                parameters=overlaid(model.initial_parameters, values),
-                interventions=_without(present.interventions, values),
-            )
-            sides = {"Present settings": present, ", ".join(f"{n} = {v}" for n, v in values.items()): other}
-        else:
-            sides = {"Original": Scenario.of(session.branches[0].model), "Fork": present}
-        sides = {label: replace(scenario, steps=steps) for label, scenario in sides.items()}
-        for scenario in sides.values():
-            size = session.build(scenario, record_agents=False).network.size
-            limits.check("agents × steps in each compared run", size * steps, limits.MAX_COMPARED_AGENT_STEPS)
+        scenarios = sides(self.session, steps, title, values)
         self.do_stop_comparing()
-        self.comparison = Comparison(sides, session.build)
+        self.comparison = Comparison(scenarios, self.session.build, self.session.target.model.description)
 
     def do_progress(self) -> dict[str, Any] | None:
         return self.comparison.report() if self.comparison else None
@@ -163,23 +172,31 @@ class Commands:
             self.comparison.stop()
 
     def do_download(self, name: str, branch: int) -> dict[str, Any]:
-        session, model = self.session, self.session.branches[branch].model
-        stem = f"{session.name}-seed{model.seed}{'-fork' * branch}"
-        return {"name": f"{stem}-{name}", "content": downloads.FILES[name](session, model)}
+        session = self.session
+        export = Export(session.branches[branch].model, session.build)
+        stem = f"{session.name}-seed{export.model.seed}{'-fork' * (branch and name != 'replay.html')}"
+        return {"name": f"{stem}-{name}", "content": self._file(export, name)}
 
-
-def _without(interventions: tuple[dict[str, Any], ...], names: dict[str, Any]) -> tuple[dict[str, Any], ...]:
-    """`interventions`, less their changes to the named parameters, which would undo a comparison."""
-    return tuple(
-        each | {"values": {n: v for n, v in each["values"].items() if n not in names}}
-        if "values" in each
-        else each
-        for each in interventions
-    )
+    def _file(self, export: Export, name: str) -> bytes:
+        session = self.session
+        if name == "replay.html":
+            return replay([each.model for each in session.branches], export.again, session.fork_step)
+        if name == "agents.csv":
+            limits.check("rows in the agents' table", export.rows, limits.MAX_EXPORTED_AGENT_STEPS)
+            return export.agent_table(without=("AgentID",))  # Mesa's count from 1, where the page has `node`
+        files = {
+            "model.csv": Export.model_table,
+            "panel.png": Export.panel,
+            "scenario.json": Export.scenario,
+            "run.py": Export.script,
+        }
+        if not (write := files.get(name) or BY_ENDING.get(PurePath(name).suffix)):
+            raise unknown_name(name, files, "file")
+        return write(export)
 
 
 def _message(error: Exception) -> str:
-    if isinstance(error, ValueError):
+    if type(error) is ValueError:
         return str(error)
     logger.exception("A request failed")  # most often a slip in an edited equation or a subclass
-    return f"{type(error).__name__}: {error}"
+    return slips.account(error)

@@ -1,11 +1,13 @@
 """The page's analysis of a run up to the step on show."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from itinerant.analysis import paper_test as test
 from itinerant.model import Model
+from itinerant.visualization.limits import ELSEWHERE
 
 MAX_POINTS = 1500  # of the trajectory that are drawn
 
@@ -20,14 +22,19 @@ def findings(model: Model) -> dict[str, Any]:
     found: dict[str, Any] = {
         "step": model.steps,
         "outcomes": [
-            {"meaning": meaning, "value": summary[name]} for name, meaning in about.outcomes.items()
+            {"meaning": meaning, "value": summary[name]}
+            for name, meaning in {**about.outcomes, **about.look.tallies}.items()
         ],
     }
     if about.look.graded:
-        values = model.column(about.look.colour)
+        values, pairs = model.column(about.look.colour), model.links()[0]
+        left_out = about.look.uncounted
+        counted = model.column(left_out) == 0 if left_out else np.ones(len(values), bool)
         found["camps"] = {
-            "histogram": np.histogram(values, bins=20, range=(0, 1))[0].tolist(),
-            "links": np.bincount((values[model.links()[0]] > 0.5) @ [2, 1], minlength=4).tolist(),
+            "histogram": np.histogram(values[counted], bins=20, range=(0, 1))[0].tolist(),
+            "links": np.bincount(
+                (values[pairs[counted[pairs].all(axis=1)]] > 0.5) @ [2, 1], minlength=4
+            ).tolist(),
         }
     if about.diagnosed_columns:
         found |= {"caveat": test.CAVEAT, "min_rows": test.MIN_ROWS, "frozen": summary.get("frozen")}
@@ -36,24 +43,39 @@ def findings(model: Model) -> dict[str, Any]:
     return found
 
 
-def sound_verdict(model: Model) -> dict[str, Any]:
-    """The verdict of the test that can tell chaos from noise."""
-    from itinerant.analysis.classifier import classify
+def sound_verdict(model: Model, last_step: int) -> dict[str, Any]:
+    """The verdict of the test that can tell chaos from noise, in the page's words and within its limit."""
+    from itinerant.analysis.classifier import VERDICTS, classify
 
-    result = classify(model.diagnosed_series(), list(model.description.diagnosed_columns))
-    return {"step": model.steps, "verdict": result.verdict.replace("_", " "), "evidence": result.evidence}
+    about = model.description
+    result = classify(
+        model.diagnosed_series(), [about.columns[name].lower() for name in about.diagnosed_columns]
+    )
+    sentences = [each for text in result.evidence for each in re.split(r"(?<=\.) (?=[A-Z\d])", text)]
+    if needed := result.rows_needed:
+        sentences = [each for each in sentences if f"{needed:,}" not in each]
+        further = f"The page goes up to step {last_step:,}, which may be enough. {ELSEWHERE}"
+        sentences.append(f"Try again at step {needed:,}." if needed <= last_step else further)
+        if model.steps >= last_step:
+            sentences[-1] = f"It needs a longer run than the page takes. {ELSEWHERE}"
+    return {
+        "step": model.steps,
+        "verdict": result.verdict.replace("_", " "),
+        "meaning": VERDICTS[result.verdict],
+        "evidence": re.sub(r"\brow(s?)\b", r"step\1", " ".join(sentences)),
+    }
 
 
 def _indicators(result: test.PaperTest) -> dict[str, Any]:
-    measures = {
-        "ruins": [("Ruins found", f"{result.n_ruins}", f"≥ {test.MIN_RUINS}")],
-        "residence": [("Skewness of stays", f"{result.residence_skewness:.2f}", f"> {test.MIN_SKEWNESS}")],
-        "exponent": [
-            ("Exponent: mean", f"{result.exponent_mean:.3f}", f"within ±{test.MAX_EXPONENT_MEAN}"),
-            ("its spread", f"{result.exponent_sd:.3f}", f"> {test.MIN_EXPONENT_SD}"),
-            ("its sign changes", f"{result.exponent_sign_changes:.1%}", f"> {test.MIN_SIGN_CHANGES:.0%}"),
-        ],
-    }
+    mean, spread, changes = result.exponent_mean, result.exponent_sd, result.exponent_sign_changes
+    skew, passes, most = result.residence_skewness, result.indicators, test.MAX_EXPONENT_MEAN
+    measures = [
+        ("Ruins found", f"{result.n_ruins}", f"≥ {test.MIN_RUINS}", passes["ruins"]),
+        ("Skewness of stays", f"{skew:z.2f}", f"> {test.MIN_SKEWNESS}", passes["residence"]),
+        ("Local exponent: mean", f"{mean:z.3f}", f"within ±{most}", abs(mean) < most),
+        ("its spread", f"{spread:.3f}", f"> {test.MIN_EXPONENT_SD}", spread > test.MIN_EXPONENT_SD),
+        ("its sign changes", f"{changes:.1%}", f"> {test.MIN_SIGN_CHANGES:.0%}", changes > test.MIN_SIGN_CHANGES),
+    ]
     features = result.features
     every = -(-len(features) // MAX_POINTS)
     if features.shape[1] > 1:
@@ -62,7 +84,7 @@ def _indicators(result: test.PaperTest) -> dict[str, Any]:
     else:
         points, axes = np.column_stack([np.arange(len(features)), features]), "against time"
     return {
-        "indicators": [{"passes": ok, "measures": measures[name]} for name, ok in result.indicators.items()],
+        "measures": measures,
         "points": points[::every].round(3).tolist(),
         "axes": axes,
         "labels": result.labels[::every].tolist(),

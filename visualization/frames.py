@@ -9,27 +9,29 @@ import networkx as nx
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from itinerant.model import MODELS, Model
+from itinerant.analysis.figures.names import MAX_NAMED, short_names
+from itinerant.model import Model
 from itinerant.model.networks import Network
-from itinerant.model.timeline import Timeline
 from itinerant.visualization import lessons, limits
-from itinerant.visualization.session import NETWORKS, Session
+from itinerant.visualization.session import NETWORKS, Session, departures, preset, set_by
 
 RING_UP_TO = 12  # agents; so few are clearest on a circle
 
 
-def catalogue(model: Model) -> dict[str, Any]:
+def catalogue(session: Session) -> dict[str, Any]:
     """All that stays the same for one kind of model."""
-    about = model.description
+    about = session.target.model.description
     groups = {
         group: {
-            name: vars(each) | {"kind": getattr(each.kind, "__name__", ""), "allowed": each.allowed}
+            name: vars(each)
+            | {"kind": getattr(each.kind, "__name__", "")}
+            | {"allowed": limits.AGENTS_ALLOWED if name == "n_agents" else each.allowed}
             for name, each in members.items()
         }
         for group, members in about.parameters.grouped().items()
     }
     return {
-        "models": {name: cls.description.title for name, cls in MODELS.items()},
+        "models": {name: cls.description.title for name, cls in session.models.items()},
         "name": about.name,
         "sentence": about.sentence,
         "steps": about.steps,
@@ -37,7 +39,8 @@ def catalogue(model: Model) -> dict[str, Any]:
         "groups": groups,
         "presets": list(about.presets),
         "networks": NETWORKS,
-        "lessons": [lesson.shown() for lesson in lessons.load()],
+        "lessons": lessons.shown(),
+        "terms": lessons.terms(),
         "max_upload": limits.MAX_UPLOAD_BYTES,
     }
 
@@ -45,38 +48,49 @@ def catalogue(model: Model) -> dict[str, Any]:
 def set_up(session: Session) -> dict[str, Any]:
     return {
         "revision": session.revision,
+        "keepsake": session.keepsake(),
         "seed": str(session.target.model.seed),  # JavaScript's numbers stop at 2**53
         "fork_step": session.fork_step,
         "last_step": session.last_step,
-        "branches": [_branch(branch.model) for branch in session.branches],
+        "branches": [branch(each.model) for each in session.branches],
     }
 
 
-def _branch(model: Model) -> dict[str, Any]:
+def branch(model: Model) -> dict[str, Any]:
     network, about = model.network, model.description
     start = dict(model.initial_parameters)
-    defaults = {name: each.default for name, each in about.parameters.declared().items()}
     if isinstance(start.get("network"), Network):
         start["network"] = None
-    # Where the links are a step's visits, the ties that they follow are drawn faintly behind them.
+    # Where the links are a step's visits, the ties that they follow are drawn behind them.
     has_hidden_ties = (
         about.look.arrows and not network.is_complete and network.n_ties <= limits.MAX_DRAWN_LINKS
     )
-    return {
-        "names": [str(node) for node in network.nodes],
-        "places": places(network),
-        "complete": network.is_complete,
+    return people(network) | {
         "ties": network.pairs.astype(np.uint16) if has_hidden_ties else [],
-        "note": network.note,
         "start": start,
-        "preset": next(
-            (title for title, values in about.presets.items() if {**defaults, **values} == start), None
-        ),
+        "preset": next((title for title in about.presets if _started_as(model, title)), None),
         "marks": [
-            {"step": each.step, "label": each.label(), "values": getattr(each, "values", {})}
-            for each in model.interventions
+            {"step": each.step, "label": each.label(), "values": set_by(each)} for each in model.interventions
         ],
     }
+
+
+def people(network: Network) -> dict[str, Any]:
+    return {
+        "names": [str(node) for node in network.nodes],
+        "labels": short_names(network.nodes) if network.size <= MAX_NAMED else None,
+        "places": places(network),
+        "complete": network.is_complete,
+        "note": network.note,
+    }
+
+
+def _started_as(model: Model, title: str) -> bool:
+    values = preset(model, title)
+    return all(
+        name in values and values[name] == getattr(model.initial_parameters, name, None)
+        for name in values.keys() | departures(model).keys()
+    )
 
 
 @lru_cache(maxsize=32)
@@ -96,35 +110,50 @@ def places(network: Network) -> np.ndarray:
     return np.column_stack([seats.real, seats.imag]).astype(np.float32)
 
 
-def frame(branch: Timeline, step: int, rows_held: int, asked: int | None) -> dict[str, Any]:
-    """The state at `step`, the rows of history that the viewer lacks, and why agent number `asked` acted."""
-    head, look = branch.model, branch.model.description.look
-    why = None
-    if asked is not None and asked < head.network.size and step > 0:
-        explanation = branch.why(head.network.nodes[asked], step)
-        why = {
-            "step": explanation.step,
+def why(session: Session, agent: int, branch: int) -> dict[str, Any]:
+    """Why an agent acted at the step on show. It repeats the question, so that it passes for no other."""
+    found: dict[str, Any] = {"agent": agent, "branch": branch, "step": session.step}
+    timeline = session.branches[min(branch, len(session.branches) - 1)]
+    if agent < timeline.model.network.size and session.step > 0:
+        explanation = timeline.why(timeline.model.network.nodes[agent], session.step)
+        found |= {
             "equations": explanation.equations,
+            "rule": explanation.rule,
             "beliefs": [vars(each) for each in explanation.beliefs],
             "choices": [vars(each) for each in explanation.choices],
         }
-    shown = branch.peek(step)
-    pairs, weights = shown.links()
+    return found
+
+
+def picture(model: Model) -> dict[str, Any]:
+    """The agents and their links, as they are now."""
+    look = model.description.look
+    pairs, weights = model.links()
     every = max(1, -(-len(pairs) // limits.MAX_DRAWN_LINKS))
-    columns = [name for chart in look.charts.values() for name in chart]
     return {
-        "colours": shown.column(look.colour).astype(np.float32),
-        "gauges": shown.column(look.gauge[0]).astype(np.float32) if look.gauge else None,
-        "badges": [shown.column(name).astype(np.uint8) for name in look.badges],
+        "colours": model.column(look.colour).astype(np.float32),
+        "gauges": _coarse(model.column(look.gauge[0])) if look.gauge else None,
+        "badges": [model.column(name).astype(np.uint8) for name in look.badges],
         "pairs": pairs[::every].astype(np.uint16),
-        "weights": weights[::every].astype(np.float32),
+        "weights": _coarse(weights[::every]),
         "every": every,
-        "from": rows_held,
-        "rows": head.history.rows,
-        "series": {name: head.history.world(name)[rows_held:].astype(np.float32) for name in columns},
-        "raster": _raster(head, range(rows_held, head.history.rows)),
-        "why": why,
     }
+
+
+def history(model: Model, rows_held: int) -> dict[str, Any]:
+    """The rows of the charts that a viewer lacks."""
+    columns = [name for chart in model.description.look.charts.values() for name in chart]
+    return {
+        "from": rows_held,
+        "rows": model.history.rows,
+        "series": {name: model.history.world(name)[rows_held:].astype(np.float32) for name in columns},
+        "raster": _raster(model, range(rows_held, model.history.rows)),
+    }
+
+
+def _coarse(shares: np.ndarray) -> np.ndarray:
+    """As fine as can be seen, which keeps a saved replay small."""
+    return (np.round(shares * 64) / 64).astype(np.float32)
 
 
 def _raster(model: Model, steps: Sequence[int]) -> np.ndarray | None:

@@ -1,4 +1,4 @@
-"""The lessons in `lessons.toml`. Every number that they promise is declared once there, and tested."""
+"""The lessons in `lessons.toml`. Every figure that they give is declared once there, and tested."""
 
 import tomllib
 from functools import cache
@@ -19,22 +19,30 @@ class Entry(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True)
 
 
-class Promise(Entry):
-    """The mean of one entry of the summary over many seeds."""
+class Figure(Entry):
+    """One entry of the summary: in the run on show, and as a mean over many seeds, `within` so much."""
 
-    about: float
+    shown: bool | int | float
+    mean: float
     within: float
+
+    def as_text(self) -> tuple[str, str]:
+        """Both values, written as Analyse and Compare write them."""
+        if isinstance(self.shown, bool):
+            return "yes" if self.shown else "no", f"{self.mean:.0%}"
+        digits = 0 if isinstance(self.shown, int) else 2
+        return f"{self.shown:.{digits}f}".replace("-", "−"), f"{self.mean:.{digits}f}".replace("-", "−")
 
 
 class Run(Entry):
-    """A setting, and what it gives. The lesson's text quotes a promise as `{run.outcome}`."""
+    """A setting, and what it gives. Text quotes a figure as `{run.outcome.shown}` or `{run.outcome.mean}`."""
 
     model: str | None = None  # if not the lesson's
     seed: int | None = None  # if not that of the page's first run
     steps: int | None = None  # if not the length of the paper's runs
     set: dict[str, Any] = {}
     interventions: tuple[dict[str, Any], ...] = ()
-    promises: dict[str, Promise] = {}
+    figures: dict[str, Figure] = {}
 
     def scenario(self, model: str) -> Scenario:
         about = model_named(self.model or model).description
@@ -45,7 +53,9 @@ class Run(Entry):
 class Trial(Entry):
     title: str
     runs: tuple[str, ...]  # one, or two to be seen side by side
-    text: str
+    ask: str
+    answer: str  # hidden until it is asked for, with the figures that all its runs declare
+    chart: str = ""  # the title of the chart to bring into view
 
 
 class Question(Entry):
@@ -67,25 +77,53 @@ class Lesson(Entry):
 
     def shown(self) -> dict[str, Any]:
         """The lesson with its text as HTML."""
-        numbers = {
-            name: SimpleNamespace(**{outcome: each.about for outcome, each in run.promises.items()})
-            for name, run in self.runs.items()
-        }
-
-        def html(text: str) -> str:
-            return str(_markdown.renderInline(" ".join(text.format(**numbers).split())))
-
+        html = self._html
         return {
             "group": model_named(self.model).description.title,
             "title": self.title,
             "introduction": html(self.introduction),
             "notice": list(map(html, self.notice)),
-            "trials": [{"title": each.title, "text": html(each.text)} for each in self.trials],
+            "trials": list(map(self._shown_trial, self.trials)),
             "questions": [{"ask": html(each.ask), "answer": html(each.answer)} for each in self.questions],
         }
+
+    def _shown_trial(self, trial: Trial) -> dict[str, Any]:
+        runs = [self.runs[name] for name in trial.runs]
+        scenario = runs[0].scenario(self.model)
+        about, figures = model_named(scenario.model).description, []
+        for name in (name for name in runs[0].figures if name in runs[-1].figures):
+            shown, means = zip(*(run.figures[name].as_text() for run in runs), strict=True)
+            figures.append(
+                {"meaning": {**about.outcomes, **about.look.tallies}[name], "shown": shown, "means": means}
+            )
+        text = {"ask": self._html(trial.ask), "answer": self._html(trial.answer)}
+        return text | {
+            "title": trial.title,
+            "chart": trial.chart,
+            "steps": scenario.steps,
+            "figures": figures,
+        }
+
+    def _html(self, text: str) -> str:
+        numbers = {name: SimpleNamespace(**run.figures) for name, run in self.runs.items()}
+        return str(_markdown.renderInline(" ".join(text.format(**numbers).split())))
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).resolve().with_name(name).read_text("utf-8"))
 
 
 @cache
 def load() -> tuple[Lesson, ...]:
-    text = Path(__file__).resolve().with_name("lessons.toml").read_text("utf-8")
-    return tuple(map(Lesson.model_validate, tomllib.loads(text)["lessons"]))
+    return tuple(map(Lesson.model_validate, _read("lessons.toml")["lessons"]))
+
+
+@cache
+def shown() -> list[dict[str, Any]]:
+    return [lesson.shown() for lesson in load()]
+
+
+@cache
+def terms() -> dict[str, str]:
+    """The terms of art in `terms.toml`, each with its meaning."""
+    return _read("terms.toml")

@@ -1,7 +1,10 @@
 """How much one tab may ask of a server that a whole class shares."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from itinerant.agents.declarations import LARGE
 from itinerant.model import Model
 from itinerant.model.networks import Network, expected_ties
 
@@ -15,7 +18,9 @@ MAX_COMPARED_AGENT_STEPS = 500_000  # in each run of a comparison
 MAX_EXPORTED_AGENT_STEPS = 1_000_000  # the rows of the agents' table, which a spreadsheet can still open
 MAX_RECORDED_AGENTS = 100  # a larger population's history is replayed when it is asked for
 MAX_DRAWN_LINKS = 5_000
+MAX_REPLAYED_MARKS = 5_000_000  # the agents and links of every step of a saved replay
 
+AGENTS_ALLOWED = f"a whole number from 1 to {MAX_AGENTS:,}"
 ELSEWHERE = "Python and `itinerant run` go further."
 
 
@@ -24,8 +29,21 @@ def check(what: str, count: float, limit: int) -> None:
         raise ValueError(f"The page takes at most {limit:,} {what}, not {count:,.0f}. {ELSEWHERE}")
 
 
-def population(cls: type[Model], parameters: Any) -> int:
-    """The number of agents that checked `parameters` give, unless they are too many or too densely tied."""
+def number(label: str, typed: Any) -> float:
+    with suppress(ValueError, TypeError):
+        if abs(float(typed)) <= LARGE:
+            return float(typed)
+    raise ValueError(f"{label} must be a number from −{LARGE:,.0f} to {LARGE:,.0f}, not {typed!r}.")
+
+
+def population(cls: type[Model], values: Mapping[str, Any]) -> int:
+    """The number of agents that `values` give, unless they are bad, too many or too densely tied."""
+    try:
+        parameters = cls.read_parameters(values)
+    except ValueError as error:
+        if str(error).startswith("n_agents must be"):
+            raise ValueError(f"n_agents must be {AGENTS_ALLOWED}, not {values['n_agents']!r}.") from None
+        raise
     if not hasattr(parameters, "network"):
         return 1
     size, network = parameters.n_agents, parameters.network

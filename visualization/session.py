@@ -1,14 +1,14 @@
-"""What one tab holds: a run, perhaps a fork, and the step on show. A refused change leaves it as it was."""
+"""What one tab shows: a run, perhaps a fork, and the step. A refused change leaves it as it was."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
-from itinerant.files.networks import parse_network
-from itinerant.model import Model, model_named
-from itinerant.model.interventions import SetParameters
+from itinerant.model import MODELS, Model, model_named
+from itinerant.model.interventions import Intervention, SetParameters
 from itinerant.model.network_files import NAMED_NETWORKS
 from itinerant.model.networks import Network
 from itinerant.model.scenario import Scenario
@@ -44,36 +44,75 @@ class Session:
     def last_step(self) -> int:
         return min(limits.last_step(branch.model.network.size) for branch in self.branches)
 
+    @property
+    def models(self) -> dict[str, type[Model]]:
+        """Those that a viewer can choose from, by name."""
+        own = self.own_class.with_classes(self.options.get("agent_class"), self.options.get("world_class"))
+        return {**MODELS, own.description.name: own}
+
+    @property
+    def classes(self) -> list[type]:
+        """The viewer's own, which a scenario may name."""
+        return classes_in(self.own_class, self.options.get("agent_class"), self.options.get("world_class"))
+
+    def class_for(self, name: str) -> type[Model]:
+        return self.models.get(name) or model_named(name)
+
     def build(self, scenario: Scenario, **options: Any) -> Model:
         """The scenario's model at step 0, with the viewer's own classes."""
-        cls = model_named(scenario.model)
-        size = limits.population(cls, cls.read_parameters(scenario.parameters))
+        cls = self.class_for(scenario.model)
+        size = limits.population(cls, scenario.parameters)
         limits.check("steps with so many agents", scenario.steps, limits.last_step(size))
         limits.check("interventions", len(scenario.interventions), limits.MAX_INTERVENTIONS)
         options = {"record_agents": size <= limits.MAX_RECORDED_AGENTS, **options}
         if scenario.model == self.own_class.description.name:
-            cls, options = self.own_class, options | self.options
+            cls, options = self.own_class, self.options | options
             options["record_agents"] |= "agent_reporters" in options
         return cls(rng=scenario.seed, interventions=scenario.interventions, **scenario.parameters, **options)
 
-    def open(self, *scenarios: Scenario, step: int = 0, fork_step: int = 0) -> None:
-        """Show one scenario, or two side by side."""
-        self._show([self._timeline(each) for each in scenarios], step, fork_step)
-
-    def open_model(self, name: str) -> None:
-        self.open(Scenario(name, model_named(name).description.look.seed, 0, {}))
-
-    def open_file(self, content: bytes) -> int:
-        """Open a scenario file at its last step, which is returned."""
+    def read(self, content: str | bytes) -> Scenario:
+        """A scenario that came from a browser."""
         limits.check("bytes in a file", len(content), limits.MAX_UPLOAD_BYTES)
         # Checking an intervention can cost as much as listing the agents, so count those first.
         asked = 0.0
         with suppress(ValueError, LookupError, TypeError, RecursionError, OverflowError):
             asked = float(json.loads(content)["parameters"]["n_agents"])
         limits.check("agents", asked, limits.MAX_AGENTS)
-        scenario = Scenario.from_json(content, classes_in(self.own_class, self.options.get("agent_class")))
-        self.open(scenario, step=scenario.steps)
-        return scenario.steps
+        scenario = Scenario.from_json(content, self.classes)
+        for name, given in scenario.class_arguments.items():
+            if given != self.options.get(name):
+                raise ValueError(f"This scenario was run with another {name} than this page was started with.")
+        return scenario
+
+    # Whole runs
+
+    def open(self, *scenarios: Scenario, step: int = 0, fork_step: int = 0) -> None:
+        """Show one scenario, or two side by side."""
+        if len(scenarios) not in (1, 2) or scenarios[0].model != scenarios[-1].model:
+            raise ValueError("The page shows one run, or two of the same model.")
+        step = whole_number("The step", step, 0, MAX_STEPS)
+        fork_step = whole_number("The step of the fork", fork_step, 0, MAX_STEPS)
+        reaching = [replace(each, steps=max(each.steps, step)) for each in scenarios]
+        self._show(list(map(self._timeline, reaching)), step, fork_step)
+
+    def first_run(self, name: str) -> Scenario:
+        return Scenario(name, self.class_for(name).description.look.seed, 0, {})
+
+    def keepsake(self) -> dict[str, Any]:
+        """What a browser keeps, beside the steps. It leaves out defaults, so that an edited one is taken."""
+        scenarios = []
+        for model in (branch.model for branch in self.branches):
+            whole = Scenario.of(model)
+            scenarios.append(compact(replace(whole, steps=0, parameters=departures(model))))
+        return {"scenarios": scenarios, "fork_step": self.fork_step}
+
+    def restore(self, scenarios: Sequence[str], fork_step: int, heads: Sequence[int], step: int) -> None:
+        """Bring back a `keepsake`, with each branch run to its head."""
+        runs = [
+            replace(self.read(text), steps=whole_number("The step", head, 0, MAX_STEPS))
+            for text, head in zip(scenarios, heads, strict=True)
+        ]
+        self.open(*runs, step=step, fork_step=fork_step)
 
     def seek(self, step: int) -> None:
         """Show `step`, taking whatever steps lie before it."""
@@ -88,37 +127,61 @@ class Session:
         self.open(Scenario(self.name, seed, 0, dict(self.target.peek(self.step).parameters)))
 
     def fork(self) -> None:
-        self._show([self.branches[0], self.branches[0].fork(self.step)], self.step, self.step)
+        if len(self.branches) == 1:
+            self._show([self.target, self.target.fork(self.step)], self.step, self.step)
 
     def keep(self, branch: int) -> None:
-        self._show([self.branches[branch]], self.step, 0)
+        if len(self.branches) == 2:
+            self._show([self.branches[branch]], self.step, 0)
+
+    # Changes
 
     def set(self, values: Mapping[str, Any]) -> None:
         """Change parameters: in mid-run if they can, and otherwise from the start."""
-        model = self.target.peek(self.step)
-        wanted = overlaid(model.parameters, values)
-        checked = type(model).read_parameters(wanted)
-        declared = checked.declared()
-        if self.target.steps > 0 and all(declared[name].live for name in values):
-            self.intervene(SetParameters.kind, {"values": {name: getattr(checked, name) for name in values}})
+        cls, present = self.class_for(self.name), self.target.peek(self.step).parameters
+        wanted = overlaid(present, values)
+        limits.population(cls, wanted)
+        checked = cls.read_parameters(wanted)
+        changes = {name: getattr(checked, name) for name in values}
+        if all(value == getattr(present, name) for name, value in changes.items()):
+            return
+        if self.target.steps > 0 and all(checked.declared()[name].live for name in values):
+            self._set_live(changes)
         else:
             self._restart(wanted)
 
     def use_preset(self, title: str) -> None:
         self._restart(preset(self.target.model, title))
 
-    def use_network(self, content: bytes, filename: str) -> str:
-        """Start again on the network in a file. Returns an account of what was read."""
-        limits.check("bytes in a file", len(content), limits.MAX_UPLOAD_BYTES)
-        network = Network.from_graph(parse_network(content, filename))
-        self.set({"network": network})
-        return network.note
-
     def intervene(self, kind: str, details: Mapping[str, Any]) -> None:
         """Intervene at the step on show. In the past that forks the run, so that its future is not lost."""
         limits.check("interventions", len(self.target.model.interventions) + 1, limits.MAX_INTERVENTIONS)
         changed = self.target.fork(self.step)
-        changed.model.intervene(kind, **details)
+        model, data = changed.model, {**details, "step": self.step, "kind": kind}
+        (asked,) = model.read_interventions([data], model.initial_parameters)
+        model.intervene(**asked.settled(model).as_data())
+        self._branch_off(changed)
+
+    def remove(self, branch: int, place: int) -> None:
+        """Replay a branch as if one of its interventions had never been made."""
+        branches, old = list(self.branches), self.branches[branch]
+        kept = list(old.model.interventions)
+        since = kept.pop(whole_number("The intervention", place, 0, len(kept) - 1)).step
+        branches[branch] = self._revised(old, kept, since, old.steps)
+        self._show(branches, self.step, min(self.fork_step, since))
+
+    def _set_live(self, values: dict[str, Any]) -> None:
+        """One parameter changed again and again at one step is one intervention, or none if put back."""
+        made = self.target.model.interventions
+        kept = [each for each in made if each.step != self.step or set_by(each).keys() != values.keys()]
+        if len(kept) == len(made):
+            return self.intervene(SetParameters.kind, {"values": values})
+        changed = self._revised(self.target, kept, self.step, self.step)
+        if any(value != getattr(changed.model.parameters, name) for name, value in values.items()):
+            changed.model.set(**values)
+        return self._branch_off(changed)
+
+    def _branch_off(self, changed: Timeline) -> None:
         if len(self.branches) == 2:
             self._show([self.branches[0], changed], self.step, min(self.fork_step, self.step))
         elif self.step < self.target.steps:
@@ -126,13 +189,17 @@ class Session:
         else:
             self._show([changed], self.step, 0)
 
-    def keepsake(self) -> dict[str, Any]:
-        """Plain data from which `restore` brings all this back."""
-        scenarios = [Scenario.of(branch.model).to_json() for branch in self.branches]
-        return {"scenarios": scenarios, "step": self.step, "fork_step": self.fork_step}
-
-    def restore(self, scenarios: Iterable[str], step: int, fork_step: int) -> None:
-        self.open(*map(Scenario.from_json, scenarios), step=step, fork_step=fork_step)
+    def _revised(
+        self, branch: Timeline, interventions: list[Intervention], since: int, steps: int
+    ) -> Timeline:
+        """`branch` up to `steps`, with other interventions from step `since` on."""
+        if since == 0:
+            data = tuple(each.as_data() for each in interventions)
+            return self._timeline(replace(Scenario.of(branch.model), steps=steps, interventions=data))
+        revised = branch.fork(min(since - 1, steps))
+        revised.model.interventions = interventions
+        _reach([revised], steps)
+        return revised
 
     def _restart(self, parameters: dict[str, Any]) -> None:
         model = self.target.model
@@ -140,7 +207,7 @@ class Session:
         pending = tuple(
             each.as_data()
             for each in model.interventions
-            if model.steps == 0 and (each.step > 0 or not isinstance(each, SetParameters))
+            if model.steps == 0 and (each.step > 0 or not set_by(each))
         )
         fresh = self._timeline(Scenario(self.name, model.seed, 0, parameters, pending))
         self._show([*self.branches[:-1], fresh], 0, 0)
@@ -156,6 +223,21 @@ class Session:
         self.revision += 1
 
 
+def set_by(intervention: Intervention) -> dict[str, Any]:
+    """The parameters that an intervention changes."""
+    return intervention.values if isinstance(intervention, SetParameters) else {}
+
+
+def departures(model: Model) -> dict[str, Any]:
+    """The first parameters of `model` that are not the defaults."""
+    declared = model.initial_parameters.declared()
+    return {name: value for name, value in model.initial_parameters if value != declared[name].default}
+
+
+def compact(scenario: Scenario) -> str:
+    return json.dumps(json.loads(scenario.to_json()), separators=(",", ":"))
+
+
 def overlaid(parameters: Any, values: Mapping[str, Any]) -> dict[str, Any]:
     """`parameters` with a viewer's `values`, which may name a network but never a file on the server."""
     wanted = {**dict(parameters), **values}
@@ -165,15 +247,19 @@ def overlaid(parameters: Any, values: Mapping[str, Any]) -> dict[str, Any]:
             raise unknown_name(network, NETWORKS, "network")
         if "network" not in dict(parameters):
             raise ValueError("This model has no network to choose.")
-        if network not in GENERATED_NETWORKS:
-            del wanted["n_agents"]  # the network sets it
+        if network not in GENERATED_NETWORKS and "n_agents" not in values:
+            wanted.pop("n_agents", None)  # the network sets it
     return wanted
 
 
 def preset(model: Model, title: str) -> dict[str, Any]:
+    """A condition's parameters. A given network stays, unless the condition is about the population."""
     presets = model.description.presets
     if title not in presets:
         raise unknown_name(title, presets, "preset")
+    network = getattr(model.initial_parameters, "network", None)
+    if isinstance(network, Network) and not presets[title].keys() & {"network", "n_agents"}:
+        return {**presets[title], "network": network, "n_agents": network.size}
     return dict(presets[title])
 
 

@@ -3,24 +3,20 @@
 The browser asks for each frame once it has painted the last, so there is no thread to stop and no backlog.
 """
 
-import json
-from pathlib import Path
 from typing import Any, Self
 
 import anywidget
-import numpy as np
 import traitlets
 
 from itinerant.model import Model, WorkshopModel, model_named
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import read_seed
 from itinerant.model.timeline import Timeline
+from itinerant.visualization import wire
 from itinerant.visualization.commands import Commands
 from itinerant.visualization.session import Session
 
-STATIC = Path(__file__).resolve().parent / "static"
-# A widget is one ES module, so these are joined in order and share their top-level names.
-SCRIPTS = ("common", "network", "charts", "settings", "why", "findings", "panels", "player", "main")
+SCRIPTS = ("line", "history", "reading", "settings", "upload", "why", "findings", "compare", "panels", "main")
 
 
 class LiveView(anywidget.AnyWidget):
@@ -29,35 +25,38 @@ class LiveView(anywidget.AnyWidget):
     It takes the model's class and arguments, since Reset and the sliders build new models from them.
     """
 
-    _esm = "\n".join((STATIC / f"{name}.js").read_text("utf-8") for name in SCRIPTS)
-    _css = (STATIC / "page.css").read_text("utf-8")
-    fills_window = traitlets.Bool(False).tag(sync=True)
+    _esm = wire.script(*SCRIPTS)
+    _css = wire.style()
+    # As a whole page it keeps its run in the tab's storage, under this name, and follows links.
+    stored_as = traitlets.Unicode("").tag(sync=True)
 
     def __init__(self, model: type[Model] | str = WorkshopModel, /, **arguments: Any) -> None:
         cls = model_named(model) if isinstance(model, str) else model
         if not (isinstance(cls, type) and issubclass(cls, Model)):
             raise ValueError("LiveView takes a model's class and arguments: LiveView(WorkshopModel, rng=1).")
         self._commands = Commands(Session(cls))
+        self._last_replies: dict[str, tuple[dict[str, Any], list[bytes]]] = {}
         if arguments:
-            seed = read_seed(
-                arguments.pop("rng" if "rng" in arguments else "seed", cls.description.look.seed)
-            )
-            given = arguments.pop("interventions", ())
-            session = self._commands.session
-            declared = cls.description.parameters.declared()
-            session.options = {name: arguments.pop(name) for name in list(arguments) if name not in declared}
-            checked = cls.read_interventions(given, cls.read_parameters(arguments))
-            session.open(
-                Scenario(cls.description.name, seed, 0, arguments, tuple(i.as_data() for i in checked))
-            )
+            self._open(arguments)
         super().__init__()
         self.on_msg(self._answer)
 
+    def _open(self, arguments: dict[str, Any]) -> None:
+        session = self._commands.session
+        cls = session.own_class.with_classes(arguments.get("agent_class"), arguments.get("world_class"))
+        about = cls.description
+        seed = read_seed(arguments.pop("rng" if "rng" in arguments else "seed", about.look.seed))
+        given, declared = arguments.pop("interventions", ()), about.parameters.declared()
+        session.options = {name: arguments.pop(name) for name in list(arguments) if name not in declared}
+        checked = cls.read_interventions(given, cls.read_parameters(arguments))
+        session.open(Scenario(about.name, seed, 0, arguments, tuple(each.as_data() for each in checked)))
+
     @classmethod
-    def filling_window(cls, keepsake: dict[str, Any]) -> Self:
-        """The view as a whole page. It opens the run in `keepsake`, if any, and keeps that up to date."""
-        view = cls()
-        view.fills_window, view._commands.keepsake = True, keepsake
+    def filling_window(cls, model: type[Model] | str = WorkshopModel, /, **options: Any) -> Self:
+        """The view as a whole page. `options`, such as `agent_class`, go to each model of this class."""
+        view = cls(model)
+        session = view._commands.session
+        session.options, view.stored_as = options, f"itinerant {session.own_class.description.name}"
         return view
 
     @property
@@ -85,25 +84,15 @@ class LiveView(anywidget.AnyWidget):
         super().close()
 
     def _answer(self, widget: Any, request: dict[str, Any], buffers: list[Any]) -> None:
+        """A browser repeats a request until it hears the reply, so a repeat is only answered again."""
         if "do" not in request:
             return
-        reply = self._commands.answer(request, list(map(bytes, buffers)))
-        try:
-            text, arrays = encode(reply)
-        except ValueError:
-            text, arrays = encode({"error": "The model has produced a number that is not finite."})
-        self.send({"id": request.get("id"), "text": text}, arrays)
-
-
-def encode(reply: dict[str, Any]) -> tuple[str, list[bytes]]:
-    """JSON in which each array is only a reference to one of the buffers that go with it."""
-    buffers: list[bytes] = []
-
-    def stand_in(value: Any) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        array = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
-        buffers.append(array.tobytes())
-        return {"$buffer": len(buffers) - 1, "type": array.dtype.name}
-
-    return json.dumps(reply, default=stand_in, allow_nan=False), buffers
+        viewer, count = request["viewer"], request["count"]
+        if viewer not in self._last_replies or self._last_replies[viewer][0]["count"] < count:
+            reply = self._commands.answer(request, list(map(bytes, buffers)))
+            try:
+                text, arrays = wire.encode(reply)
+            except ValueError:
+                text, arrays = wire.encode({"error": "The model has produced a number that is not finite."})
+            self._last_replies[viewer] = {"viewer": viewer, "count": count, "text": text}, arrays
+        self.send(*self._last_replies[viewer])

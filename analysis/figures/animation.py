@@ -1,7 +1,7 @@
 """A run as an animated GIF: the agents and their links, above one chart."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -26,11 +26,11 @@ def animation(
     title: str,
     places: np.ndarray,
     people: People,
-    links: Callable[[int], tuple[np.ndarray, np.ndarray]],
+    links: Sequence[tuple[np.ndarray, np.ndarray]],
     chart: tuple[str, Mapping[str, np.ndarray]],
     marks: Marks,
 ) -> bytes:
-    """`people.values` has a row for each of `shown_steps`, and `links(row)` gives its pairs and weights."""
+    """`people.values` has a row for each of `shown_steps`, and `links` has its pairs and weights."""
     figure = new_figure(6, 6)
     canvas = FigureCanvasAgg(figure)
     group, series = figure.subplots(2, height_ratios=[4, 1])
@@ -58,7 +58,7 @@ def animation(
     canvas.draw()
     background, frames = canvas.copy_from_bbox(figure.bbox), []
     for row, step in enumerate(shown_steps(len(next(iter(chart[1].values()))) - 1)):
-        pairs, weights = links(row)
+        pairs, weights = links[row]
         lines.set(
             segments=places[pairs], color=[(0.3, 0.35, 0.4, 0.15 + 0.45 * w) for w in weights.clip(0, 1)]
         )

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from matplotlib import font_manager
-
 MAX_NAMED = 40  # people; a larger group's names would not be legible
 LONGEST = 15
 
@@ -42,6 +40,8 @@ def fonts_for(text: str) -> list[str] | None:
 
 @cache
 def _family_with(letter: str) -> str | None:
+    from matplotlib import font_manager
+
     fonts = [each for each in font_manager.fontManager.ttflist if "Last Resort" not in each.name]
     for font in sorted(fonts, key=lambda each: (each.name != "DejaVu Sans", "Sans" not in each.name)):
         if font_manager.get_font(font.fname).get_char_index(ord(letter)):

@@ -231,7 +231,11 @@ def turn_rogue(agent: Resident) -> None:
 
 
 def settle(agent: Resident) -> None:
-    """Draw an agent's traits and first belief (eqs 1 and 16)."""
+    """Draw an agent's traits and first belief (eqs 1 and 16).
+
+    eq 1: x = ½ − ½ Beta(a, b)
+    x is belief in the new idea. a and b are `adherence_a` and `adherence_b`.
+    """
     p, noise = agent.p, agent.noise
     agent.belief = 0.5 - 0.5 * beta(noise, ADHERENCE, p.adherence_a, p.adherence_b)
     agent.sensitivity = p.sensitivity_mean

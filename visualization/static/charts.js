@@ -1,13 +1,14 @@
 // The time series. Only a window of steps is drawn, so a frame costs the same however long the run.
 
-const WINDOW = 600, PIECE = 24, LEFT = 38, RIGHT = 12;
+const WINDOW = 600, PIECE = 24, RIGHT = 12, TEXT_LINE = 16, LEAST_PLOT = 40, NAMED_ROW = 12;
 // The second line is thinner and darker, so that they differ without colour too.
-const PENS = [[VERMILION, 2.4], ["#39434e", 1.4]];
+const PENS = [[VERMILION, 2.4], ["#39434e", 1.4], [GREEN, 1.8], [SKY, 1.8], [PURPLE, 1.8]];
 
 /** What the viewer holds of one run: its set-up, its history so far, and the frame on show. */
 class Branch {
   constructor(setup) {
     Object.assign(this, setup, { rows: 0, series: {}, ranges: {}, raster: [] });
+    this.named = Boolean(this.labels?.some((label) => label.length > 2)); // too long to go inside an agent
   }
 
   take(frame) {
@@ -15,6 +16,7 @@ class Branch {
       const series = (this.series[name] ??= []), range = (this.ranges[name] ??= [0, 1]);
       values.forEach((value, at) => {
         series[frame.from + at] = value;
+        if (!Number.isFinite(value)) return;
         range[0] = Math.min(range[0], value);
         range[1] = Math.max(range[1], value);
       });
@@ -39,61 +41,107 @@ function roundStep(least) {
 
 class ChartView {
   constructor(page, branch) {
-    Object.assign(this, { page, branch, strip: h("canvas", { width: WINDOW + 1 }) });
+    Object.assign(this, { page, branch, strip: h("canvas", { width: WINDOW + 1 }), tops: {} });
+    this.canvas = h("canvas.charts", { role: "img", "aria-label": "The time series", title: "Drag to rewind" });
+    this.frame = h("div.frame.series", {}, this.canvas);
     const drag = (event) => {
-      if (!this.canvas.hasPointerCapture(event.pointerId)) return;
-      const share = clamp((event.offsetX - LEFT) / (this.canvas.clientWidth - LEFT - RIGHT), 0, 1);
+      const share = clamp((event.offsetX - this.left) / (this.canvas.clientWidth - this.left - RIGHT), 0, 1);
       page.player.seek(Math.min(Math.round(this.first + share * this.span), page.head));
     };
-    this.canvas = h("canvas.charts", {
-      role: "img", "aria-label": "The time series", title: "Drag to rewind", onpointermove: drag,
-      onpointerdown: (event) => (this.canvas.setPointerCapture(event.pointerId), drag(event)),
+    // A finger rewinds only once it has moved sideways, since a swipe up or down is a scroll.
+    let touched = null;
+    this.canvas.onmousedown = (event) => event.detail === 1 && !touched && drag(event); // not the tail of a double click
+    this.canvas.onpointerdown = (event) => {
+      touched = event.pointerType === "touch" ? { x: event.clientX, y: event.clientY } : null;
+      this.from = event.clientX;
+      this.canvas.setPointerCapture(event.pointerId);
+    };
+    this.canvas.onpointermove = (event) => {
+      const least = touched ? 12 + Math.abs(event.clientY - touched.y) : 2;
+      if (!this.canvas.hasPointerCapture(event.pointerId) || Math.abs(event.clientX - this.from) < least) return;
+      this.from = -Infinity;
+      drag(event);
+    };
+  }
+
+  /** Where each chart's title and keys go, on as many lines as they need, and the least height of each lane. */
+  layOut(pen, width) {
+    const { page, branch } = this, { look } = page.catalogue, size = (this.size = width < 480 ? 11.5 : 13);
+    const measure = (text, weight = 400) => ((pen.font = `${weight} ${size}px ${FONT}`), pen.measureText(text).width);
+    const labels = page.branches.flatMap((each) => (each.named ? each.labels : []));
+    this.left = clamp(Math.max(0, ...labels.map((label) => (measure(label) * 10.5) / size)) + 8, width < 300 ? 30 : 38, Math.max(38, width / 2.6));
+    const indent = (this.indent = width > 440 && this.left < 40 ? this.left : 0);
+    const lanes = Object.entries(look.charts).map(([title, columns]) => {
+      let at = indent + measure(title, 600) + 10, lines = 1;
+      const keys = Object.entries(columns).map(([name, text]) => {
+        const length = 16 + measure(`${text} −0.00`) + 4;
+        if (at + length > width) (at = indent), lines++;
+        return { name, text, x: (at += length) - length, y: (lines - 0.5) * TEXT_LINE + 2 };
+      });
+      return { title, keys, head: lines * TEXT_LINE + 8, least: LEAST_PLOT, share: 1 };
     });
+    if (page.branches.some((each) => each.raster.length)) {
+      const most = Math.max(...page.branches.map((each) => (each.labels ? each.names.length : 0)));
+      const least = labels.length ? most * NAMED_ROW : Math.max(LEAST_PLOT, most <= 8 ? most * 9 : 0);
+      lanes.push({ title: `Each agent's ${spaced(look.colour)}`, head: TEXT_LINE + 6, least, share: labels.length ? 0.3 : lanes.length > 1 ? 1 : 0.5 });
+    }
+    return lanes;
   }
 
   draw() {
-    const [pen, width, height] = surface(this.canvas), { page, branch } = this;
-    if (width < 100 || height < 100) return;
+    const { page } = this, width = this.canvas.clientWidth;
+    if (width < 100) return;
+    if (width !== this.width) Object.assign(this, { width, lanes: this.layOut(this.canvas.getContext("2d"), width) });
+    const { lanes, left } = this, sum = (part) => lanes.reduce((total, lane) => total + part(lane), 0);
+    let top = page.branches.some((each) => each.marks.length) || page.setup.fork_step ? 18 : 0;
+    const needed = top + sum((lane) => lane.head + lane.least + 6) + 18;
+    this.frame.style.minHeight = `${needed}px`;
+    const [pen, , height] = surface(this.canvas), spare = (height - needed) / sum((lane) => lane.share);
     [this.first, this.span] = page.window;
-    const x = (this.x = (step) => LEFT + ((step - this.first) / this.span) * (width - LEFT - RIGHT));
-    const charts = Object.entries(page.catalogue.look.charts), hasRaster = branch.raster.length > 0;
-    const top = page.branches.some((each) => each.marks.length) || page.setup.fork_step ? 18 : 0, bottom = height - 20;
-    const rasterShare = !hasRaster ? 0 : clamp(branch.names.length / 25, charts.length > 1 ? 0.85 : 0.3, 1.4);
-    const lane = (bottom - top) / (charts.length + rasterShare);
-    charts.forEach(([title, columns], at) => this.drawLane(pen, title, columns, top + at * lane, lane, width));
-    if (hasRaster) this.drawRaster(pen, top + charts.length * lane, lane * rasterShare);
-    const tick = Math.max(1, roundStep((this.span * 60) / (width - LEFT)));
-    for (let step = Math.ceil(this.first / tick) * tick; step <= this.first + this.span; step += tick) {
-      if (x(step) > LEFT + 20) write(pen, `${step}`, Math.min(x(step), width - 4 * `${step}`.length), height - 8, { align: "center" });
+    const x = (this.x = (step) => left + ((step - this.first) / this.span) * (width - left - RIGHT));
+    this.marked = this.marks();
+    for (const lane of lanes) {
+      const upper = top + lane.head, lower = upper + lane.least + spare * lane.share;
+      write(pen, lane.title, this.indent, top + 10, { colour: INK, bold: true, size: this.size, most: width });
+      if (lane.keys) this.drawLane(pen, lane, top, upper, lower);
+      else this.drawRaster(pen, upper, lower);
+      for (const step of this.marked.keys()) line(pen, x(step), upper, x(step), lower, PLUM, 1.5, [4, 3]);
+      if (page.step < page.head && this.shows(page.step)) line(pen, x(page.step), upper, x(page.step), lower, INK);
+      this.tops[lane.title] = top;
+      top = lower + 6;
     }
-    write(pen, "step", 2, height - 8);
-    this.drawMarks(pen, bottom, width);
+    const tick = Math.max(1, roundStep((this.span * 52) / (width - left)));
+    for (let step = Math.ceil(this.first / tick) * tick; step <= this.first + this.span; step += tick) {
+      if (x(step) > 50) write(pen, `${step}`, Math.min(x(step), width - 4 * `${step}`.length), height - 8, { align: "center", size: 11 });
+    }
+    write(pen, "step", 2, height - 8, { size: 11 });
+    this.drawMarks(pen);
   }
 
-  drawLane(pen, title, columns, top, height, width) {
-    const { page, branch, x } = this, names = Object.keys(columns), small = width < 480 ? 12 : 13;
-    const ranges = page.branches.flatMap((each) => names.map((name) => each.ranges[name]));
+  shows(step) {
+    return step >= this.first && step <= this.first + this.span;
+  }
+
+  drawLane(pen, { keys }, top, upper, lower) {
+    const { page, branch, x, left, size } = this;
+    const ranges = page.branches.flatMap((each) => keys.map(({ name }) => each.ranges[name]));
     const most = Math.max(...ranges.map((range) => range[1])), least = Math.min(...ranges.map((range) => range[0]));
     const unit = roundStep((most - least) / 10), digits = unit < 1 ? 1 : 0;
     const low = Math.floor(least / unit + 1e-4) * unit, high = Math.ceil(most / unit - 1e-4) * unit;
-    const [upper, lower] = [top + 24, top + height - 6];
     const y = (value) => lower - ((value - low) / (high - low)) * (lower - upper);
     for (const value of [low, high]) {
-      line(pen, LEFT, y(value), width - RIGHT, y(value), "#dde2e7");
-      write(pen, number(value, digits), LEFT - 6, y(value), { align: "right", size: 11 });
+      line(pen, left, y(value), this.width - RIGHT, y(value), "#dde2e7");
+      write(pen, number(value, digits), left - 5, y(value), { align: "right", size: 11, most: left - 5 });
     }
-    const indent = width > 400 ? LEFT : 0;
-    let at = indent + write(pen, title, indent, top + 11, { colour: INK, bold: true, size: small }) + 10;
-    const last = Math.min(branch.rows - 1, this.first + this.span);
-    names.forEach((name, index) => {
-      const [colour, thickness] = this.penFor(name, index), series = branch.series[name];
-      line(pen, at, top + 11, at + 12, top + 11, colour, thickness + 0.5);
-      at += 16 + write(pen, columns[name], at + 16, top + 11, { size: small - 1 }) + 4;
-      if (width > 400) write(pen, number(series[page.step]), at, top + 11, { colour: INK, size: small - 1 });
-      at += width > 400 ? 38 : 4;
+    const last = Math.min(branch.rows - 1, this.first + this.span), now = clamp(page.step, this.first, last);
+    keys.forEach((key, index) => {
+      const [colour, thickness] = this.penFor(key.name, index), series = branch.series[key.name], level = top + key.y;
+      line(pen, key.x, level, key.x + 12, level, colour, thickness + 0.5);
+      const length = write(pen, `${key.text} `, key.x + 16, level, { size });
+      write(pen, number(series[page.step]), key.x + 16 + length, level, { colour: INK, size });
       // What lies ahead of the step on show is faint.
-      for (const [from, to, alpha] of [[page.step, last, 0.22], [this.first, page.step, 1]]) {
-        Object.assign(pen, { strokeStyle: colour, lineWidth: thickness, lineJoin: "bevel", globalAlpha: alpha });
+      for (const [from, to, alpha] of [[now, last, 0.22], [this.first, now, 1]]) {
+        Object.assign(pen, { strokeStyle: colour, lineWidth: thickness * clamp(this.width / 450, 0.6, 1), lineJoin: "bevel", globalAlpha: alpha });
         // Without a graphics card, many short paths are far quicker to draw than one long one.
         for (let start = from; start < to; start += PIECE) {
           pen.beginPath();
@@ -103,9 +151,8 @@ class ChartView {
       }
       outline(pen, "circle", x(page.step), y(series[page.step]), 3);
       pen.fillStyle = colour;
-      pen.fill();
+      if (this.shows(page.step)) pen.fill();
     });
-    this.drawCursor(pen, upper, lower);
   }
 
   /** A line takes the colour of what it counts: "chatting" that of Chat, and "stamina" that of the gauge. */
@@ -113,19 +160,17 @@ class ChartView {
     const { legend, gauge, graded } = this.page.catalogue.look;
     const entry = legend.findIndex((each) => name.startsWith(each.toLowerCase()));
     const own = gauge && name.endsWith(gauge[0]) ? GREEN : this.page.palette.colours[entry];
-    const lead = graded && index === 0 ? this.page.palette.colours[1] : PENS[index][0];
-    return [own ?? lead, PENS[index][1]];
+    const lead = graded && index === 0 ? this.page.palette.colours[1] : PENS[index % PENS.length][0];
+    return [own ?? lead, PENS[index % PENS.length][1]];
   }
 
-  drawRaster(pen, top, height) {
-    const { page, branch, x } = this, size = branch.names.length, { look } = page.catalogue;
-    write(pen, `Each agent's ${spaced(look.colour)}`, LEFT, top + 11, { colour: INK, bold: true, size: this.canvas.clientWidth < 480 ? 12 : 13 });
-    const count = Math.min(branch.rows, this.first + this.span + 1) - this.first;
-    if (count < 1) return;
-    const image = new ImageData(count, size);
-    for (let at = 0; at < count; at++) {
+  drawRaster(pen, upper, lower) {
+    const { page, branch, x } = this, size = branch.names.length, tall = (lower - upper) / size, columns = this.span + 1;
+    if (!branch.raster.length) return write(pen, "Too many agents for a row each", this.left, upper + 10, { most: this.width - this.left });
+    const image = new ImageData(columns, size); // always as wide as the window, so that its stripes stand still
+    for (let at = 0; at < Math.min(branch.rows - this.first, columns); at++) {
       const values = branch.raster[this.first + at], alpha = this.first + at > page.step ? 70 : 255;
-      for (let agent = 0, cell = 4 * at; agent < size; agent++, cell += 4 * count) {
+      for (let agent = 0, cell = 4 * at; agent < size; agent++, cell += 4 * columns) {
         const colour = page.palette.bytes[values[agent]];
         image.data[cell] = colour[0];
         image.data[cell + 1] = colour[1];
@@ -135,39 +180,42 @@ class ChartView {
     }
     if (this.strip.height !== size) this.strip.height = size;
     this.strip.getContext("2d").putImageData(image, 0, 0);
-    const [upper, tall] = [top + 22, height - 24];
     pen.imageSmoothingEnabled = false;
-    pen.drawImage(this.strip, 0, 0, count, size, x(this.first - 0.5), upper, x(this.first + count) - x(this.first), tall);
-    if (page.selected !== null && page.selected < size) {
-      write(pen, "▶", Math.min(LEFT, x(this.first - 0.5)) - 3, upper + ((page.selected + 0.5) * tall) / size, { colour: VERMILION, align: "right", size: 10 });
+    const start = x(this.first - 0.5), edge = Math.min(this.left, start) - 4;
+    pen.drawImage(this.strip, 0, 0, columns, size, start, upper, x(columns) - x(0), lower - upper);
+    for (let agent = 0; agent < size; agent++) {
+      const chosen = agent === page.selected, label = branch.labels && tall >= 9 ? branch.labels[agent] : chosen && "▶";
+      if (label) write(pen, label, edge, upper + (agent + 0.5) * tall, { align: "right", size: Math.min(10.5, Math.max(tall, 9)), most: edge, bold: chosen, colour: chosen ? VERMILION : INK });
+      if (branch.named) line(pen, start, upper + agent * tall, this.width, upper + agent * tall, "#fff");
     }
-    this.drawCursor(pen, upper, upper + tall);
   }
 
-  drawCursor(pen, upper, lower) {
-    const { page, x } = this;
-    for (const step of this.marks().keys()) line(pen, x(step), upper, x(step), lower, "#8b3f6b", 1.5, [4, 3]);
-    if (page.step < page.head) line(pen, x(page.step), upper, x(page.step), lower, INK);
-  }
-
-  /** The labels at each step within the window. */
+  /** The labels at each step within the window, in order. */
   marks() {
     const { setup, branches } = this.page, found = new Map();
     if (branches.length > 1 && setup.fork_step) found.set(setup.fork_step, ["fork"]);
     for (const { step, label } of this.branch.marks) found.set(step, [...(found.get(step) ?? []), label]);
-    return new Map([...found].filter(([step]) => step >= this.first && step <= this.first + this.span));
+    return new Map([...found].filter(([step]) => this.shows(step)).sort((one, other) => one[0] - other[0]));
   }
 
-  drawMarks(pen, bottom, width) {
-    let free = width; // from the right, so that the latest label is the one that is shown
-    for (const [step, labels] of [...this.marks()].sort((one, other) => other[0] - one[0])) {
-      const style = { colour: "#8b3f6b", bold: true }, at = this.x(step), text = labels.slice(-2).join("; ");
-      write(pen, "▼", at, 9, { ...style, align: "center" });
-      write(pen, "▲", at, bottom, { ...style, align: "center", size: 9 });
-      pen.font = `600 12px ${FONT}`;
-      const length = pen.measureText(text).width;
-      if (at + 9 + length < free) write(pen, text, at + 9, 9, style), (free = at - 9);
-      else if (at < free && at - 9 - length > 0) write(pen, text, at - 9, 9, { ...style, align: "right" }), (free = at - 18 - length);
+  /** Marks too close for a label each share one, which goes wherever there is more room. */
+  drawMarks(pen) {
+    const groups = [], style = { colour: PLUM, bold: true, size: 11.5 };
+    for (const [step, labels] of this.marked) {
+      const at = this.x(step);
+      if (!groups.length || at - groups.at(-1).end > 90) groups.push({ start: at, labels: [] });
+      Object.assign(groups.at(-1), { end: at }).labels.push(...labels);
+      write(pen, "▼", at, 10, { ...style, align: "center", size: 9 });
     }
+    let taken = 0;
+    groups.forEach(({ start, end, labels: all }, at) => {
+      const labels = all.length > 1 ? all.filter((label) => label !== "fork") : all;
+      const before = start - 8 - taken, after = (groups[at + 1]?.start - 8 || this.width) - end - 8, more = labels.length > 1 ? ` +${labels.length - 1} more` : "";
+      pen.font = `600 11.5px ${FONT}`;
+      const rightward = after > Math.min(before, pen.measureText(labels.at(-1) + more).width);
+      const text = fitted(pen, labels.at(-1), (rightward ? after : before) - pen.measureText(more).width) + more;
+      const length = write(pen, text, rightward ? end + 8 : start - 8, 9, { ...style, align: rightward ? "left" : "right" });
+      taken = end + 10 + (rightward ? length + 6 : 0);
+    });
   }
 }

@@ -1,11 +1,14 @@
-// Colours, small helpers for the DOM and for canvases, and the line to the server.
+// Colours, and small helpers for the DOM and for canvases.
 
-// Okabe and Ito's colours, as in analysis/style.py.
+// Okabe and Ito's colours, as in analysis/figures/style.py.
 const BLUE = "#0072B2", ORANGE = "#E69F00", GREEN = "#009E73", VERMILION = "#D55E00";
-const SKY = "#56B4E9", PURPLE = "#CC79A7", GREY = "#C4C9CF", INK = "#1c2733", MUTED = "#55616e";
+const SKY = "#56B4E9", PURPLE = "#CC79A7", GREY = "#C4C9CF", INK = "#1c2733", MUTED = "#55616e", PLUM = "#8b3f6b";
 const FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif";
 const BRANCHES = ["Original", "Fork"];
 
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 const spaced = (name) => name.replaceAll("_", " ");
@@ -21,8 +24,8 @@ function number(value, digits = 2) {
 /** The colour and shape for each entry of a legend, and the colour of each byte of a raster. */
 function paletteOf(look) {
   const three = look.legend.length > 2;
-  const colours = look.graded ? [ORANGE, BLUE] : three ? [GREY, BLUE, ORANGE] : [GREY, ORANGE];
-  const shapes = look.graded ? ["circle", "circle"] : three ? ["circle", "square", "star"] : ["circle", "star"];
+  const colours = look.graded ? [ORANGE, BLUE] : three ? [GREY, BLUE, ORANGE, GREEN, PURPLE, SKY] : [GREY, ORANGE];
+  const shapes = look.graded ? ["circle", "circle"] : three ? ["circle", "square", "star", "diamond", "square", "star"] : ["circle", "star"];
   const [low, middle, high] = [ORANGE, "#d3d6da", BLUE].map(rgb); // the new idea is blue, as in the paper
   const bytes = Array.from({ length: 256 }, (_, byte) => {
     if (!look.graded) return rgb(byte ? (colours[byte] ?? PURPLE) : "#e9ecef");
@@ -50,6 +53,7 @@ function fill(element, ...children) {
 }
 
 const button = (label, onclick, style = "") => h(`button${style}`, { type: "button", onclick }, label);
+const control = (name, onclick, style = "") => button([icon(name.toLowerCase()), h("span.word", {}, name)], onclick, style);
 const row = (cells, tag = "td") => h("tr", {}, cells.map((cell) => h(tag, {}, cell)));
 
 function select(label, options, onchange = () => {}) {
@@ -62,6 +66,9 @@ const ICONS = {
   pause: "M8 5v14M16 5v14",
   step: "M6 5.5v13l9-6.5zM19 5v14",
   reset: "M4 4v6h6M4.5 10a8 8 0 1 1 .6 5.5",
+  undo: "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
+  redo: "M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3",
+  link: "M10 14a4 4 0 0 0 6 0l3-3a4 4 0 0 0-6-6l-1 1M14 10a4 4 0 0 0-6 0l-3 3a4 4 0 0 0 6 6l1-1",
   fork: "M3 12h6c4 0 3-6 7-6h5M9 12c4 0 3 6 7 6h5",
   Lessons: "M12 6.5C10 5 7 4.5 3 5v13c4-.5 7 0 9 1.5 2-1.5 5-2 9-1.5V5c-4-.5-7 0-9 1.5v13",
   Settings: "M4 7h16M4 17h16M9 4v6M15 14v6",
@@ -93,10 +100,14 @@ function surface(canvas, width = canvas.clientWidth, height = canvas.clientHeigh
 }
 
 /** Writes `text`, and returns its width. */
-function write(pen, text, x, y, { colour = MUTED, align = "left", size = 12, bold = false } = {}) {
+function write(pen, text, x, y, { colour = MUTED, align = "left", size = 12, bold = false, most, halo } = {}) {
   Object.assign(pen, { fillStyle: colour, textAlign: align, textBaseline: "middle" });
   pen.font = `${bold ? 600 : 400} ${size}px ${FONT}`;
-  pen.fillText(text, x, y);
+  if (halo) {
+    Object.assign(pen, { strokeStyle: "#fff", lineWidth: 4, lineJoin: "round" });
+    pen.strokeText(text, x, y, most);
+  }
+  pen.fillText(text, x, y, most);
   return pen.measureText(text).width;
 }
 
@@ -110,56 +121,19 @@ function line(pen, x1, y1, x2, y2, colour, width = 1, dash = []) {
   pen.setLineDash([]);
 }
 
-/**
- * Sends requests one at a time, in order. `context()` says what the viewer holds at the time of sending, and
- * `onchange()` is called whenever a request leaves or the last is answered.
- */
-class Line {
-  constructor(model, context, receive, onchange) {
-    Object.assign(this, { model, context, receive, onchange, queue: [], since: null, count: 0 });
-    this.name = Math.random().toString(36).slice(2); // a notebook may show one widget twice
-    this.listener = (message, buffers) => this.hear(message, buffers);
-    model.on("msg:custom", this.listener);
-  }
+/** `text`, cut short if it is wider than `room` in the pen's font. */
+function fitted(pen, text, room) {
+  let shown = text;
+  for (let length = text.length - 1; length > 0 && pen.measureText(shown).width > room; length--) shown = `${text.slice(0, length)}…`;
+  return shown;
+}
 
-  /** With `latest`, this request takes the place of a waiting one of its kind. */
-  ask(command, details = {}, { file, latest } = {}) {
-    return new Promise((resolve) => {
-      const last = this.queue.length > 1 && this.queue.at(-1);
-      if (latest && last?.command === command) this.queue.pop().resolve({});
-      this.queue.push({ command, details, file, resolve });
-      if (this.queue.length === 1) this.send();
-    });
-  }
-
-  send() {
-    const { command, details, file } = this.queue[0];
-    this.id = `${this.name}${++this.count}`;
-    this.since = performance.now();
-    this.onchange();
-    this.model.send({ id: this.id, do: command, with: details, ...this.context() }, undefined, file ? [file] : []);
-  }
-
-  hear(message, buffers) {
-    if (message.refresh) return this.ask("show");
-    if (message.id !== this.id) return;
-    const types = { float32: Float32Array, uint16: Uint16Array, uint8: Uint8Array };
-    const reply = JSON.parse(message.text, (_, value) => {
-      if (value?.$buffer === undefined) return value;
-      const { buffer, byteOffset, byteLength } = buffers[value.$buffer];
-      return new types[value.type](buffer.slice(byteOffset, byteOffset + byteLength));
-    });
-    this.since = this.id = null;
-    try {
-      this.receive(reply);
-    } finally {
-      this.queue.shift().resolve(reply);
-      if (this.queue.length) this.send();
-      else this.onchange();
-    }
-  }
-
-  close() {
-    this.model.off("msg:custom", this.listener);
-  }
+/** What the server's `encode` made. */
+function decode(text, buffers) {
+  const types = { float32: Float32Array, uint16: Uint16Array, uint8: Uint8Array };
+  return JSON.parse(text, (_, value) => {
+    if (value?.$buffer === undefined) return value;
+    const { buffer, byteOffset, byteLength } = buffers[value.$buffer];
+    return new types[value.type](buffer.slice(byteOffset, byteOffset + byteLength));
+  });
 }

@@ -1,159 +1,284 @@
-// The page: what it holds, how its parts are laid out, and when they are drawn.
+// The page: what it holds, how its parts are laid out, and how a change is made and undone.
 
 const PANELS = {
   Lessons: LessonsPanel, Settings: SettingsPanel, Why: WhyPanel, Intervene: IntervenePanel,
   Analyse: AnalysePanel, Compare: ComparePanel, Save: SavePanel,
 };
 const WORKING = "Working… The first use of a model compiles its equations, so it takes a while.";
+const REPLACING = { model: "Another model is on show.", try: "The lesson's run has replaced yours.", follow: "The link's run has replaced yours." };
 
-class Page {
+class Page extends Stage {
   constructor(model, host) {
-    Object.assign(this, { branches: [], views: [], panels: {}, tab: "Settings", selected: null, step: 0, window: [0, 1] });
+    super();
+    const history = new History(model.get("stored_as")), { tab = "Settings", lesson = null, selected = null, focus = 0 } = history.view;
+    Object.assign(this, { history, tab, lesson, selected, focus, panels: {}, scrolls: {}, changes: 0, pending: 0, reader: new Reader(this) });
     this.line = new Line(model, () => ({
       model: this.catalogue?.name, revision: this.setup?.revision, rows: this.branches.map((branch) => branch.rows),
-      asked: this.tab === "Why" ? this.selected : null,
+      asked: this.tab === "Why" && this.selected !== null ? { agent: this.selected, branch: this.focus } : null,
     }), (reply) => this.receive(reply), () => this.repaint());
-    this.player = new Player(this);
+    this.layOut(host);
+    this.listening = new AbortController();
+    const { signal } = this.listening;
+    (history.name ? window : this.root).addEventListener("keydown", (event) => this.press(event), { signal });
+    if (history.name) this.takeWindow(signal);
+    this.watch = setInterval(() => this.check(), 200);
+    this.start();
+  }
+
+  layOut(host) {
+    this.seed = new Entry("Seed", (seed) => this.reset(seed), { inputmode: "numeric" });
+    this.forkButton = control("Fork", () => (this.player.pause(), this.change("fork")));
+    this.forkButton.title = "Split the run at this step, to change one thing and watch both futures";
+    this.player = new Player(this, [control("Reset", () => this.reset()), this.forkButton], [
+      h("label", { title: "The number from which all of a run's luck follows" }, "Seed", this.seed.box),
+      h("button", { "aria-label": "New seed", onclick: () => this.reset(`${Math.floor(Math.random() * 1e4)}`) }, "New")]);
+    this.undoButton = control("Undo", () => this.travel("past", "future"));
+    this.redoButton = control("Redo", () => this.travel("future", "past"));
     this.models = h("nav", { "aria-label": "Models" });
     this.sentence = h("p.sentence");
-    this.stage = h("div.stage");
-    this.panel = h("div.panel", { role: "tabpanel" });
-    this.tabs = h("div.tabs", { role: "tablist" }, Object.keys(PANELS).map((name) =>
+    this.panel = h("div.panel", { role: "tabpanel", tabindex: -1 });
+    this.tabs = h("div.tabs", { role: "tablist", onkeydown: (event) => this.arrow(event) }, Object.keys(PANELS).map((name) =>
       h("button", { role: "tab", onclick: () => this.open(name) }, icon(name), name)));
     this.message = h("div.message", { role: "alert", hidden: true });
     this.working = h("div.working", { role: "status" }, WORKING);
-    this.root = h(`div.itinerant${model.get("fills_window") ? ".whole" : ""}`, {},
-      h("header", {}, h("span.brand", {}, "itinerant"), this.models, this.message),
-      h("div.middle", {}, h("div.left", {}, this.sentence, this.stage, this.working), this.panel, this.tabs), this.player.element);
-    host.append(this.root);
-    this.resizing = new ResizeObserver(() => this.repaint());
-    this.resizing.observe(this.stage);
-    this.watch = setInterval(() => (this.working.hidden = !this.line.since || performance.now() - this.line.since < 600), 200);
-    this.line.ask("show");
+    this.slip = h("div.slip", { role: "alert", hidden: true });
+    this.root = host.appendChild(h(`div.itinerant${this.history.name ? ".whole" : ""}`, { onclick: (event) => this.reader.click(event) },
+      h("header", {}, h("span.brand", {}, "itinerant"), this.models, h("div.buttons", {}, this.undoButton, this.redoButton)),
+      h("div.middle", {}, this.tabs, this.panel, h("div.left", {}, this.sentence, this.stage, this.message, this.working, this.slip)),
+      this.player.element, this.reader.sheet.element));
   }
 
-  get target() {
-    return this.branches.at(-1);
+  takeWindow(signal) {
+    // When a file is saved, a new page takes the place of the old, whose last picture stands in until it has its own.
+    const old = window.itinerantPage;
+    old?.close();
+    if (old?.stage.firstChild) fill(this.stage, Object.assign(old.stage.firstChild, { inert: true }));
+    window.itinerantPage = this;
+    addEventListener("hashchange", () => this.follow(), { signal });
+    document.querySelector("meta[name=viewport]")?.setAttribute("content", "width=device-width, initial-scale=1"); // Solara's forbids zooming
   }
 
-  /** The last step that any branch has taken. */
-  get head() {
-    return Math.max(...this.branches.map((branch) => branch.rows)) - 1;
+  check() {
+    this.working.hidden = !this.line.since || performance.now() - this.line.since < 600;
+    // Solara stops trying to reconnect after a minute or two.
+    const kernel = this.history.name && window.solara?.debug?.kernel?.();
+    if (kernel?.connectionStatus === "disconnected" && !kernel.isDisposed) kernel.reconnect().catch(() => {});
   }
 
-  receive({ catalogue, setup, frames, step, error }) {
+  // The run, and changes to it
+
+  /** All that it takes to bring back what is on show. */
+  get state() {
+    return this.setup ? { ...this.setup.keepsake, heads: this.branches.map((branch) => branch.rows - 1), step: this.step } : this.history.stored;
+  }
+
+  async start() {
+    const { stored, defaults } = this.history;
+    if (await this.follow()) return;
+    const refusal = this.message.hidden ? "" : this.message.firstChild.textContent;
+    const { error } = await this.line.ask(stored ? "restore" : "show", stored ?? {});
+    if (error && !this.setup) return this.showSlip(error);
+    const edited = Object.keys(defaults ?? {}).filter((name) => name in this.defaults && !same(defaults[name], this.defaults[name]));
+    const account = (name) => `${name} now defaults to ${this.defaults[name]}${same(this.target.start[name], this.defaults[name]) ? "" : ", but this run sets its own value"}.`;
+    if (refusal || edited.length) this.say(refusal || edited.map(account).join(" "), Boolean(refusal));
+  }
+
+  /** Opens the address's link, if it has one, and takes it off, so that a reload keeps what was done since. */
+  async follow() {
+    const address = this.history.name && location.hash.slice(1);
+    if (!address) return false;
+    this.player.pause();
+    const { error, result } = await this.change("follow", { address });
+    window.history.replaceState(window.history.state, "", location.pathname + location.search);
+    if (result) (this.lesson = result), this.open("Lessons");
+    return !error;
+  }
+
+  showSlip(error) {
+    const { stored } = this.history;
+    this.say("");
+    fill(this.slip, h("h2", {}, "The model has stopped"), h("pre", {}, error),
+      h("p", {}, `Mend this and save the file${stored ? `, and your run will come back at step ${stored.step}` : ""}.`),
+      stored && button("Start afresh", () => this.change("show"))).hidden = false;
+  }
+
+  receive({ catalogue, setup, frames, step, why, error }) {
     if (error) this.say(error, true);
     if (!frames) return;
-    if (catalogue) Object.assign(this, { catalogue, palette: paletteOf(catalogue.look), selected: null });
+    const name = this.branches[this.focus]?.names[this.selected], first = !this.setup, wasForked = this.branches.length > 1;
+    if (catalogue) Object.assign(this, { catalogue, palette: paletteOf(catalogue.look), views: [] });
     if (setup) Object.assign(this, { setup, branches: setup.branches.map((each) => new Branch(each)) });
     frames.forEach((frame, at) => this.branches[at].take(frame));
-    if (this.selected >= this.target.names.length) this.selected = null;
-    this.step = step;
+    Object.assign(this, { step, why });
+    if (!setup) return this.store();
+    this.slip.hidden = true;
+    this.focus = this.branches.length < 2 ? 0 : first || wasForked ? this.focus : 1;
+    const place = first ? this.selected : catalogue ? null : this.branches[this.focus].names.indexOf(name);
+    this.selected = this.branches[this.focus].names[place] === undefined ? null : place;
     if (catalogue) this.showModel();
-    if (setup) this.showBranches();
-    if (error) this.player.update(true), this.panels.Settings?.update(true); // a refused value snaps back
+    this.showBranches((at) => h("button.link", { "aria-label": `Keep the ${BRANCHES[at].toLowerCase()}`, onclick: () => this.change("keep", { branch: at }) }, "Keep this"));
+    if (why && (why.agent !== this.selected || why.branch !== this.focus)) this.refresh();
+    this.store(true);
   }
 
-  /** Asks for a change, and says so if that restarts or forks the run. */
-  async change(command, details, options) {
-    const before = { head: this.head, forked: this.branches.length > 1 };
-    const reply = await this.line.ask(command, details, options);
-    if (reply.error) return reply;
-    const restarted = before.head > 0 && (this.target.rows === 1 || command === "scenario") && command !== "fork" && command !== "intervene";
-    const forked = !before.forked && this.branches.length > 1 && command !== "try";
-    let text = typeof reply.result === "string" ? reply.result : "";
-    if (forked) text = command === "fork" ? "Forked. Change one thing, which goes to the fork, and press Play." : "That changed the past, so the run has forked. Press Play.";
-    else if (command === "keep") text = "The other run was closed.";
-    else if (restarted && command === "try") text = "The lesson's run has replaced yours.";
-    else if (restarted) text ||= this.branches.length > 1 ? "The fork starts again from step 0." : "A new run starts from step 0.";
-    this.say(text, false, text && (restarted || command === "keep"));
-    return reply;
+  store(runs) {
+    const { tab, lesson, selected, focus, state: { heads, step } } = this;
+    if (runs) this.history.storeRuns(this.setup.keepsake, this.defaults);
+    this.history.store("view", { heads, step, tab, lesson, selected, focus });
   }
 
-  say(text, isError = false, canUndo = false) {
+  go(command, details) {
+    return this.line.ask(command, details, { latest: command === "seek", after: ({ error }) => error || (this.isRefusal && !this.player.playing && this.say("")) });
+  }
+
+  play() {
+    if (this.isRefusal) this.say("");
+    this.player.play();
+  }
+
+  refresh() {
+    this.line.ask("show", {}, { latest: true });
+  }
+
+  reset(seed) {
+    this.player.pause();
+    return this.change("reset", { seed }, { kind: "reset" });
+  }
+
+  /** Asks for a change that can be undone, and says what it did. See `History.note` for `kind`. */
+  change(command, details = {}, { file, kind } = {}) {
+    let before;
+    this.pending++;
+    const after = ({ error, result }) => {
+      this.pending--, this.changes++;
+      if (error) return;
+      this.history.note(before, this.state, kind);
+      this.store(true);
+      if (!same(before, this.state) || this.isRefusal || typeof result === "string") this.say(this.account(command, before, result));
+    };
+    return this.line.ask(command, () => ((before = this.state), typeof details === "function" ? details() : details), { file, after });
+  }
+
+  account(command, before, result) {
+    if (typeof result === "string") return result;
+    if (!before || same(before, this.state)) return "";
+    const head = before.heads.at(-1), undo = " Undo brings back the old one.";
+    if (command in REPLACING) return head ? REPLACING[command] + undo : "";
+    if (command === "fork") return "Forked. Change one thing, which goes to the fork, and press Play.";
+    if (command === "keep") return "The other run was closed.";
+    if (command === "remove") return "The run was replayed without that intervention.";
+    if (before.heads.length < this.branches.length) return "That changed the past, so the run has forked. Press Play.";
+    if (this.target.rows > head) return command === "intervene" && !this.player.playing ? "Done. Its effect shows from the next step." : "";
+    if (this.step) return `The fork's steps after ${this.step} will be taken anew.${undo}`;
+    return (this.branches.length > 1 ? "The fork starts again from step 0." : "A new run starts from step 0.") + undo;
+  }
+
+  /** Undo or Redo. */
+  travel(from, to) {
+    let left;
+    this.player.pause();
+    const after = ({ error }) => error || (this.history.moved(from, to, left), this.store(true), this.say(""));
+    this.line.ask("restore", () => ((left = this.state), this.history[from].at(-1) ?? null), { after });
+  }
+
+  // What is on show
+
+  say(text, isRefusal = false) {
     clearTimeout(this.fading);
+    this.isRefusal = isRefusal;
     this.message.hidden = !text;
-    this.message.classList.toggle("refused", isError);
-    const close = h("button.link", { "aria-label": "Dismiss", onclick: () => this.say("") }, "✕");
-    fill(this.message, text && [h("span", {}, text), canUndo && button("Undo", () => (this.say(""), this.line.ask("undo")), ".link"), close]);
-    if (!isError) this.fading = setTimeout(() => (this.message.hidden = true), 5000 + 30 * text.length);
+    this.message.classList.toggle("refused", isRefusal);
+    fill(this.message, text && [h("span", {}, coded(text)), h("button.link", { "aria-label": "Dismiss", onclick: () => this.say("") }, "✕")]);
+    if (!isRefusal) this.fading = setTimeout(() => (this.message.hidden = true), 2500 + 40 * text.length);
   }
 
   showModel() {
-    const { models, name, sentence } = this.catalogue;
-    fill(this.models, Object.entries(models).map(([each, title]) => h("button", {
-      "aria-current": each === name && "page", onclick: () => each !== name && (this.player.pause(), this.change("model", { name: each })),
-    }, title)));
+    const { models, name, sentence, groups } = this.catalogue;
+    this.defaults = Object.fromEntries(Object.values(groups).flatMap(Object.entries).map(([each, about]) => [each, about.default]));
+    if (!this.models.firstChild) {
+      fill(this.models, Object.entries(models).map(([each, title]) => h("button", {
+        value: each, onclick: () => this.chooseModel(each),
+      }, title)));
+    }
+    for (const each of this.models.children) each.ariaCurrent = each.value === name ? "page" : null;
+    this.models.scrollLeft = this.models.querySelector("[aria-current]").offsetLeft - this.models.offsetLeft - 30;
     fill(this.sentence, sentence, " ", h("span", {}, "Click an agent to ask it why."));
-    this.panels = { Lessons: this.panels.Lessons };
-    this.open(this.tab);
+    Object.assign(this, { panels: { Lessons: this.panels.Lessons }, scrolls: { Lessons: this.scrolls.Lessons } });
+    this.showPanel();
   }
 
-  showBranches() {
-    const forked = this.branches.length > 1;
-    this.views = this.branches.map((branch) => [new NetworkView(this, branch), new ChartView(this, branch)]);
-    this.stage.classList.toggle("forked", forked);
-    fill(this.stage, this.views.map(([network, charts], at) => h("section.branch", {},
-      forked && h("div.heading", {}, h("b", {}, BRANCHES[at]), h("span", { title: this.difference(at) }, this.difference(at)),
-        h("button.link", { "aria-label": `Keep the ${BRANCHES[at].toLowerCase()}`, onclick: () => this.change("keep", { branch: at }) }, "Keep this")),
-      h("div.picture", {}, h("div.frame", {}, network.canvas), !forked && legend(this.catalogue, this.palette)),
-      h("div.frame.series", {}, charts.canvas))), forked && legend(this.catalogue, this.palette));
+  chooseModel(name) {
+    this.player.pause();
+    if (name !== (this.pending ? this.chosen : this.catalogue.name)) this.change("model", { name: (this.chosen = name) });
   }
 
-  /** What sets one branch apart from the other. */
-  difference(at) {
-    const own = this.branches[at], other = this.branches[1 - at], text = JSON.stringify;
-    const settings = Object.keys(own.start).filter((name) => text(own.start[name]) !== text(other.start[name]));
-    const marks = own.marks.filter((mark) => !other.marks.some((each) => text(each) === text(mark)));
-    const parts = [...settings.map((name) => `${name} = ${text(own.start[name] ?? "given").replaceAll('"', "")}`), ...marks.map(({ step, label }) => `${label} at ${step}`)];
-    return parts.join(", ") || (at && own.marks.length === other.marks.length ? "no change yet" : "");
+  tabButton(name) {
+    return this.tabs.children[Object.keys(PANELS).indexOf(name)];
   }
 
   open(tab) {
-    const changed = tab !== this.tab;
+    if (tab === this.tab || !this.setup) return;
+    this.scrolls[this.tab] = this.panel.scrollTop; // so that a lesson is found again where it was left
     this.tab = tab;
-    if (!this.catalogue) return;
-    for (const each of this.tabs.children) each.setAttribute("aria-selected", each.textContent === tab);
-    const { element } = (this.panels[tab] ??= new PANELS[tab](this));
-    if (element !== this.panel.firstChild) fill(this.panel, element).scrollTop = 0;
-    if (changed && tab === "Why") this.line.ask("show");
-    this.panels[tab].update();
+    if (this.isRefusal) this.say("");
+    if (tab === "Why") this.refresh();
+    this.showPanel();
+    this.repaint();
   }
 
-  select(agent) {
-    this.selected = agent;
+  showPanel() {
+    for (const each of this.tabs.children) each.ariaSelected = each === this.tabButton(this.tab);
+    const panel = (this.panels[this.tab] ??= new PANELS[this.tab](this));
+    panel.update();
+    if (panel.element !== this.panel.firstChild) fill(this.panel, panel.element).scrollTop = this.scrolls[this.tab] ?? 0;
+  }
+
+  invitation(name) {
+    return `Ask ${name} why`;
+  }
+
+  select(agent, branch = this.focus) {
+    Object.assign(this, { selected: agent, focus: branch });
     if (agent !== null && this.tab !== "Why" && this.tab !== "Intervene") this.open("Why");
-    else this.line.ask("show");
+    else this.refresh();
+    if (this.tab === "Why") this.panel.scrollTop = 0;
+    this.panels[this.tab].update();
   }
 
-  repaint() {
-    this.root?.setAttribute("aria-busy", true);
-    this.request ??= requestAnimationFrame(() => {
-      this.request = null;
-      if (this.setup) this.paint();
-      this.root.setAttribute("aria-busy", Boolean(this.request || this.line.since));
-    });
+  focusOn(branch) {
+    this.focus = branch;
+    this.refresh();
+    this.panels[this.tab].update();
+  }
+
+  arrow({ key, target }) {
+    const move = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[key], tabs = [...this.tabs.children];
+    const next = move && tabs.at((tabs.indexOf(target) + move) % tabs.length);
+    if (next) next.focus(), next.click();
+  }
+
+  press(event) {
+    this.player.press(event);
+    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || event.target.closest?.("dialog, input:not([type])")) return;
+    event.preventDefault();
+    (event.shiftKey ? this.redoButton : this.undoButton).click();
   }
 
   paint() {
-    const { steps } = this.catalogue, span = Math.min(WINDOW, Math.max(steps, Math.ceil((2 * this.head) / steps) * (steps / 2)));
-    // The window moves only when the step on show leaves it, so that dragging is steady.
-    const first = clamp(this.window[0], this.step - span, this.step);
-    this.window = [clamp(first, 0, Math.max(0, this.head - span)), span];
-    const key = [this.setup.revision, this.step, this.head, this.selected, this.stage.clientWidth, this.stage.clientHeight].join();
-    const fresh = key !== this.key;
-    if (fresh || this.moving) this.moving = this.views.map(([network]) => network.draw()).includes(true);
-    if (fresh) for (const [, charts] of this.views) charts.draw();
-    this.key = key;
-    this.player.update();
+    super.paint();
+    this.seed.show(this.setup.seed);
+    this.forkButton.disabled = this.branches.length > 1;
+    this.undoButton.disabled = !this.history.past.length && !this.pending;
+    this.redoButton.disabled = !this.history.future.length;
     this.panels[this.tab].update();
-    if (this.moving) this.repaint();
+    if (!this.player.playing) this.store();
   }
 
   close() {
     this.closed = true;
     this.player.pause();
     this.line.close();
+    this.listening.abort();
     this.resizing.disconnect();
     clearInterval(this.watch);
   }

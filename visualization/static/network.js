@@ -36,7 +36,7 @@ function arrowhead(pen, x1, y1, x2, y2, size) {
   }
 }
 
-function legend({ look }, palette) {
+function legend({ look }, palette, hasTies) {
   const entry = (name, draw) => {
     const canvas = h("canvas", { "aria-hidden": "true" });
     draw(surface(canvas, 22, 22)[0]);
@@ -46,107 +46,159 @@ function legend({ look }, palette) {
     entry(name, (pen) => drawAgent(pen, 11, 11, radius, { shape: "circle", colour: "#fff", ...style }));
   return h("div.legend", {},
     look.legend.map((name, at) => agent(name, { shape: palette.shapes[at], colour: palette.colours[at] })),
-    Object.values(look.badges).map((name, at) => agent(name, at ? { ringed: true } : { shape: "diamond", colour: ORANGE }, at ? 7 : 6.5)),
+    // A badge is drawn on white, since its bearer keeps the colour of its own state.
+    Object.values(look.badges).map((name, at) => agent(name, at ? { ringed: true } : { shape: "diamond" }, at ? 7 : 6.5)),
     look.gauge && agent(look.gauge[1], { gauge: 0.7 }, 6),
+    hasTies && entry("Tie", (pen) => line(pen, 1, 11, 21, 11, TIE, 1.5)),
     entry(look.links, (pen) => {
-      line(pen, 1, 11, 21, 11, "#6b7885", look.arrows ? 1.5 : 3);
+      line(pen, 1, 11, 21, 11, look.arrows ? INK : "#6b7885", look.arrows ? 1.5 : 3);
       if (look.arrows) arrowhead(pen, 1, 11, 21, 11, 7), pen.stroke();
     }));
 }
 
+const TIE = "#a9b4bf", SEAT = [76, 54]; // the least room for an agent with its name
+
+/** Seats in rows, so that every name has room. Those who are near in `places` stay near. */
+function seating(places, width, height) {
+  const size = places.length / 2, order = [...Array(size).keys()].sort((one, other) => places[2 * one + 1] - places[2 * other + 1]);
+  const across = clamp(Math.round(Math.sqrt((size * width) / height / 1.3)), Math.ceil(size / Math.max(1, Math.floor(height / SEAT[1]))), Math.max(1, Math.floor(width / SEAT[0])));
+  const rows = Math.ceil(size / across), cell = [width / Math.ceil(size / rows), height / rows], points = [];
+  for (let line = 0; line < rows; line++) {
+    const members = order.slice(Math.round((line * size) / rows), Math.round(((line + 1) * size) / rows));
+    members.sort((one, other) => places[2 * one] - places[2 * other]).forEach((agent, at) => {
+      points[agent] = [width / 2 + (at - (members.length - 1) / 2) * cell[0], (line + 0.5) * cell[1] - 10];
+    });
+  }
+  return { points, cell };
+}
+
 class NetworkView {
   constructor(page, branch) {
-    Object.assign(this, { page, branch, sides: null, points: [] });
-    this.canvas = h("canvas.network", {
-      role: "img", "aria-label": "The agents and their links",
-      onclick: (event) => this.agentAt(event) !== null && page.select(this.agentAt(event)),
-      onmousemove: (event) => {
-        const agent = this.agentAt(event);
-        this.canvas.style.cursor = agent === null ? "" : "pointer";
-        this.canvas.title = agent === null ? "" : `Ask ${branch.names[agent]} why`;
-      },
-    });
+    Object.assign(this, { page, branch, sides: null, points: [], colours: null });
+    this.canvas = h("canvas.network", { role: "img", "aria-label": "The agents and their links" });
+    this.frame = h("div.frame", {}, this.canvas);
+    this.canvas.onclick = (event) => this.agentAt(event) !== null && page.select(this.agentAt(event), page.branches.indexOf(branch));
+    this.canvas.onmousemove = (event) => {
+      const agent = this.agentAt(event);
+      this.canvas.style.cursor = agent === null ? "" : "pointer";
+      this.canvas.title = agent === null ? "" : page.invitation(branch.names[agent]);
+    };
     // Where everyone can meet everyone, the ties say nothing, so agents stand with their camp.
-    this.inCamps = page.catalogue.look.graded && branch.complete;
+    this.inCamps = page.catalogue.look.graded && branch.complete && !branch.named;
   }
 
   agentAt({ offsetX, offsetY }) {
     const distances = this.points.map(([x, y]) => Math.hypot(x - offsetX, y - offsetY));
     const least = Math.min(...distances);
-    return least < this.radius + 10 ? distances.indexOf(least) : null;
+    return least < this.radius + 14 ? distances.indexOf(least) : null;
   }
 
-  /** Sets each agent's point. Returns whether any is still on its way. */
+  /** An agent keeps each colour for a while, so that it cannot flash. Returns whether any is waiting to change. */
+  hold() {
+    const { colours } = this.branch.frame, now = performance.now(), least = calm.matches && this.page.player?.playing ? 1000 : 250;
+    if (this.colours?.length !== colours.length) Object.assign(this, { colours: colours.slice(), since: new Float64Array(colours.length) });
+    let waiting = false;
+    colours.forEach((value, at) => {
+      if (Object.is(value, this.colours[at])) return;
+      if (now - this.since[at] < least) waiting = true;
+      else (this.colours[at] = value), (this.since[at] = now);
+    });
+    return waiting;
+  }
+
+  /** Sets each agent's point, and their radius. Returns whether any is still on its way. */
   place(width, height) {
-    const { places, frame, names } = this.branch, size = names.length, margin = this.radius * 1.5 + 10;
-    const across = width / 2 - margin, down = height / 2 - margin;
+    const { places, names, named } = this.branch, size = names.length;
+    if (named) {
+      if (this.seated !== `${width} ${height}`) Object.assign(this, seating(places, width, height), { seated: `${width} ${height}` });
+      this.radius = clamp((Math.min(...this.cell) - 30) / 3.2, 8, 22);
+      return false;
+    }
+    const most = clamp(Math.min(width, height) / 12.5, 11, 27);
+    this.radius = clamp(Math.sqrt((width * height) / size) * (this.inCamps ? 0.165 : 0.135), size > 200 ? Math.min(width / 130, 3.5) : 3, most);
+    const margin = this.radius * 1.5 + 8, across = width / 2 - margin, down = height / 2 - margin;
     if (!this.inCamps) {
       const [x, y] = [Math.min(across, down * 2.4), Math.min(down, across * 1.3)];
       this.points = names.map((_, at) => [width / 2 + x * places[2 * at], height / 2 + y * places[2 * at + 1]]);
       return false;
     }
-    const wanted = Array.from(frame.colours, (value) => clamp((value - 0.5) / 0.12, -1, 1));
-    const now = performance.now(), pull = 1 - Math.exp((this.then - now) / 70);
+    const wanted = Array.from(this.colours, (value) => clamp((value - 0.5) / 0.12, -1, 1));
+    const now = performance.now(), pull = calm.matches ? 1 : 1 - Math.exp((this.then - now) / 70);
     this.sides = wanted.map((side, at) => (this.sides ? this.sides[at] + pull * (side - this.sides[at]) : side));
     this.then = now;
+    this.wide = width > Math.max(height, 300);
     this.points = this.sides.map((side, at) => {
       const along = side * (size > 2 ? 0.25 + 0.75 * ((at * 0.618034 + 0.5) % 1) : 0.65);
       const aside = (2 * (at + 0.5)) / size - 1;
-      return width > height
+      return this.wide
         ? [width / 2 + along * across, height / 2 + 9 + aside * (down - 9)]
         : [width / 2 + aside * across, height / 2 - along * (down - 16)];
     });
     return wanted.some((side, at) => Math.abs(side - this.sides[at]) > 0.01);
   }
 
+  /** Returns whether it has yet to catch up with the step on show. */
   draw() {
-    const [pen, width, height] = surface(this.canvas), { frame, names, ties } = this.branch;
-    const { palette, selected, catalogue: { look } } = this.page;
-    const most = Math.min(27, Math.min(width, height) / 12.5);
-    const radius = (this.radius = clamp(Math.sqrt((width * height) / names.length) * (this.inCamps ? 0.165 : 0.135), 3, most));
-    const moving = this.place(width, height);
+    const { frame, names, ties, named } = this.branch, { palette, catalogue: { look } } = this.page;
+    const rows = Math.ceil(names.length / Math.max(1, Math.floor(this.canvas.clientWidth / SEAT[0])));
+    this.frame.style.minHeight = `${named ? rows * SEAT[1] : this.inCamps && names.length > 2 ? 170 : 110}px`;
+    const [pen, width, height] = surface(this.canvas);
+    if (!width) return false;
+    const waiting = this.hold(), moving = this.place(width, height), { radius } = this;
     if (this.inCamps) this.drawCamps(pen, width, height);
-    for (let at = 0; at < ties.length; at += 2) line(pen, ...this.points[ties[at]], ...this.points[ties[at + 1]], "#e6eaee");
+    Object.assign(pen, { strokeStyle: ties.length > 600 ? "#d5dbe1" : TIE, lineWidth: 1 });
+    for (let at = 0; at < ties.length; at += 2) this.drawLink(pen, ties[at], ties[at + 1], false);
     this.drawLinks(pen);
     this.points.forEach(([x, y], at) => {
-      const value = frame.colours[at];
+      const value = this.colours[at];
       drawAgent(pen, x, y, radius, {
-        shape: frame.badges[0]?.[at] ? "diamond" : look.graded ? "circle" : palette.shapes[value],
-        colour: look.graded ? palette.css[Math.round(value * 255)] : palette.colours[value],
+        shape: frame.badges[0]?.[at] ? "diamond" : look.graded ? "circle" : (palette.shapes[value] ?? "circle"),
+        colour: look.graded ? palette.css[Math.round(clamp(value, 0, 1) * 255)] : (palette.colours[value] ?? PURPLE),
         ringed: frame.badges[1]?.[at],
         gauge: radius > 7 ? frame.gauges?.[at] : undefined,
       });
     });
-    this.points.forEach(([x, y], at) => {
-      if (at === selected) {
-        outline(pen, "circle", x, y, radius * 1.55 + 4);
-        Object.assign(pen, { strokeStyle: VERMILION, lineWidth: 3 });
-        pen.stroke();
-      }
-      const name = names[at].length > 16 ? `${names[at].slice(0, 15)}…` : names[at];
-      const onDark = look.graded ? frame.colours[at] > 0.75 : palette.colours[frame.colours[at]] === BLUE;
-      if (name.length <= 2 && radius >= 9) {
-        write(pen, name, x, y + 1, { align: "center", size: clamp(radius * 0.85, 10, 17), bold: true, colour: onDark ? "#fff" : INK });
-      } else if (at === selected || names.length <= 20) {
-        const room = name.length * 3.8;
-        write(pen, name, clamp(x, room, width - room), Math.min(y + radius * 1.55 + 11, height - 7), { align: "center", colour: INK });
-      }
-    });
-    if (frame.every > 1) write(pen, `One link in ${frame.every} is drawn`, 6, height - 8);
-    return moving;
+    this.points.forEach((point, at) => this.drawName(pen, at, width, height));
+    if (frame.every > 1) write(pen, `One link in ${frame.every} is drawn`, 6, height - 8, { halo: true });
+    return waiting || moving;
   }
 
+  drawName(pen, at, width, height) {
+    const { names, labels, named } = this.branch, { palette, selected, catalogue: { look } } = this.page;
+    const [x, y] = this.points[at], { radius } = this, name = labels?.[at] ?? names[at];
+    if (at === selected) {
+      outline(pen, "circle", x, y, radius * 1.55 + 3);
+      Object.assign(pen, { strokeStyle: VERMILION, lineWidth: 3 });
+      pen.stroke();
+    }
+    const style = { align: "center", colour: INK, halo: true, bold: at === selected }, below = y + radius * 1.45 + 8;
+    if (named) {
+      const most = this.cell[0] - 4, size = most < 100 ? 11 : 13;
+      pen.font = `400 ${size}px ${FONT}`;
+      const lines = pen.measureText(name).width > most ? name.split(/ (?=\S*$)/) : [name];
+      lines.forEach((text, line) => write(pen, text, x, below + line * size, { ...style, size, most }));
+    } else if (name.length <= 2 && radius >= 7) {
+      const onDark = look.graded ? this.colours[at] > 0.75 : palette.colours[this.colours[at]] === BLUE;
+      write(pen, name, x, y + 1, { align: "center", size: clamp(radius * 0.85, 10, 17), bold: true, colour: onDark ? "#fff" : INK });
+    } else if (at === selected) {
+      const room = Math.min(name.length * 4, width / 2);
+      write(pen, name, clamp(x, room, width - room), Math.min(below + 4, height - 7), { ...style, most: width });
+    }
+  }
+
+  /** The camps are counted as the charts count them, and whoever those leave out is named apart. */
   drawCamps(pen, width, height) {
-    const { colours } = this.branch.frame, wide = width > height;
-    const high = colours.filter((value) => value > 0.5).length;
-    this.page.catalogue.look.legend.forEach((name, camp) => {
+    const { colours, badges } = this.branch.frame, { look } = this.page.catalogue, { wide } = this;
+    const leftOut = badges[Object.keys(look.badges).indexOf(look.uncounted)];
+    look.legend.forEach((name, camp) => {
       pen.fillStyle = camp ? "#e9f3f9" : "#fdf5e3";
       const box = wide ? [camp * (width / 2 + 2), 0, width / 2 - 2, height] : [0, (1 - camp) * (height / 2 + 2), width, height / 2 - 2];
       pen.beginPath();
       pen.roundRect(...box, 8);
       pen.fill();
-      const label = `${name}: ${camp ? high : colours.length - high}`;
-      write(pen, label, box[0] + 10, wide || camp ? 14 : height - 14, { bold: true, size: 13, colour: camp ? BLUE : "#8a5a00" });
+      const [counted, apart] = [0, 1].map((out) => colours.filter((value, at) => value > 0.5 === Boolean(camp) && (leftOut?.[at] ?? 0) === out).length);
+      const label = `${name}: ${counted}${apart ? ` + ${apart} ${look.badges[look.uncounted].toLowerCase()}${apart > 1 ? "s" : ""}` : ""}`;
+      write(pen, label, box[0] + 6, wide || camp ? 12 : height - 12, { bold: true, size: box[2] < 200 ? 11 : 13, most: box[2] - 10, colour: camp ? BLUE : "#8a5a00" });
     });
   }
 
@@ -156,23 +208,29 @@ class NetworkView {
     const thick = weights.length > 300 ? 1 : arrows ? 1.3 : clamp(this.radius / 2.5, 1, 9), grades = Array.from({ length: 12 }, () => []);
     weights.forEach((weight, link) => {
       const own = pairs[2 * link] === this.page.selected || pairs[2 * link + 1] === this.page.selected;
-      grades[own && arrows ? 11 : Math.round(clamp(weight, 0, 1) * 10)].push(link);
+      grades[own && (arrows || this.branch.named) ? 11 : Math.round(clamp(weight, 0, 1) * 10)].push(link);
     });
     grades.forEach((links, grade) => {
-      const weight = grade / 10, faint = weights.length > 200 ? 0.45 : 1;
-      pen.strokeStyle = grade > 10 ? VERMILION : `rgba(72, 86, 101, ${faint * (arrows ? 0.6 : 0.2 + 0.6 * weight ** 2)})`;
+      const weight = grade / 10, faint = weights.length > 1000 ? 0.2 : weights.length > 200 ? 0.45 : 1;
+      pen.strokeStyle = grade > 10 ? VERMILION : arrows && this.branch.ties.length ? INK : `rgba(72, 86, 101, ${faint * (arrows ? 0.6 : 0.25 + 0.55 * weight ** 2)})`;
       pen.lineWidth = grade > 10 ? 2.5 : Math.max(1, thick * weight ** 2.5);
-      for (const link of links) {
-        const [x1, y1] = this.points[pairs[2 * link]], [x2, y2] = this.points[pairs[2 * link + 1]];
-        const short = (this.radius * (this.branch.frame.gauges && this.radius > 7 ? 1.5 : 1.15)) / Math.hypot(x2 - x1, y2 - y1);
-        if (short > 0.5) continue;
-        const dx = (x2 - x1) * short, dy = (y2 - y1) * short;
-        pen.beginPath();
-        pen.moveTo(x1 + dx, y1 + dy);
-        pen.lineTo(x2 - dx, y2 - dy);
-        if (arrows && this.radius > 5) arrowhead(pen, x1, y1, x2 - dx, y2 - dy, 7);
-        pen.stroke();
-      }
+      for (const link of links) this.drawLink(pen, pairs[2 * link], pairs[2 * link + 1], arrows);
     });
+  }
+
+  /** Among seats in rows a long link is bowed, or it would seem to join everyone whom it passes. */
+  drawLink(pen, from, to, arrow) {
+    const [x1, y1] = this.points[from], [x2, y2] = this.points[to], length = Math.hypot(x2 - x1, y2 - y1);
+    const gap = this.radius * (this.branch.frame.gauges && this.radius > 7 ? 1.5 : 1.15);
+    if (length < 2 * gap) return;
+    const isLong = this.branch.named && Math.max(Math.abs(x2 - x1) / this.cell[0], Math.abs(y2 - y1) / this.cell[1]) > 1.6;
+    const bow = isLong ? ((from < to ? 1 : -1) * (2 * gap + 16)) / length : 0;
+    const x = (x1 + x2) / 2 + bow * (y2 - y1), y = (y1 + y2) / 2 - bow * (x2 - x1), short = gap / Math.hypot(x - x1, y - y1);
+    const end = [x2 + (x - x2) * short, y2 + (y - y2) * short];
+    pen.beginPath();
+    pen.moveTo(x1 + (x - x1) * short, y1 + (y - y1) * short);
+    isLong ? pen.quadraticCurveTo(x, y, ...end) : pen.lineTo(...end);
+    if (arrow && this.radius > 5) arrowhead(pen, x, y, ...end, 7);
+    pen.stroke();
   }
 }
