@@ -6,7 +6,9 @@ from pathlib import PurePath
 from typing import Any
 
 from itinerant.agents.declarations import unknown_name
+from itinerant.model.scenario import Scenario
 from itinerant.model.settings import whole_number
+from itinerant.model.user_code import slip
 from itinerant.visualization import findings, frames, lessons, limits, links, slips, typeset, uploads
 from itinerant.visualization.comparison import Comparison, sides
 from itinerant.visualization.downloads import BY_ENDING, Export
@@ -104,7 +106,9 @@ class Commands:
     def do_scenario(self, content: bytes, filename: str) -> str:
         scenario = self.session.read(content)
         self.session.open(scenario, step=scenario.steps)
-        return f"Opened {filename} at its last step, {scenario.steps:,}."
+        own = [cls.__name__ for cls in Scenario.of(self.session.target.model).classes if cls not in scenario.classes]
+        added = f" It runs with this page's {' and '.join(own)}, which it does not name." if own else ""
+        return f"Opened {filename} at its last step, {scenario.steps:,}.{added}"
 
     def do_try(self, lesson: int, trial: int) -> int:
         """Load one of a lesson's things to try. Returns the step to play to."""
@@ -197,6 +201,6 @@ class Commands:
 
 def _message(error: Exception) -> str:
     if type(error) is ValueError:
-        return str(error)
+        return slip(error) or str(error)
     logger.exception("A request failed")  # most often a slip in an edited equation or a subclass
     return slips.account(error)

@@ -72,7 +72,7 @@ def _indicators(result: test.PaperTest) -> dict[str, Any]:
     measures = [
         ("Ruins found", f"{result.n_ruins}", f"≥ {test.MIN_RUINS}", passes["ruins"]),
         ("Skewness of stays", f"{skew:z.2f}", f"> {test.MIN_SKEWNESS}", passes["residence"]),
-        ("Local exponent: mean", f"{mean:z.3f}", f"within ±{most}", abs(mean) < most),
+        ("Mean local exponent", f"{mean:z.3f}", f"within ±{most}", abs(mean) < most),
         ("its spread", f"{spread:.3f}", f"> {test.MIN_EXPONENT_SD}", spread > test.MIN_EXPONENT_SD),
         ("its sign changes", f"{changes:.1%}", f"> {test.MIN_SIGN_CHANGES:.0%}", changes > test.MIN_SIGN_CHANGES),
     ]

@@ -13,17 +13,19 @@ from itinerant.visualization.downloads import drawing
 GROUP = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"  # brackets, nested up to three deep
 OPERAND = rf"(?:[\w^]*{GROUP}|[\w^]+)"
 FRACTION = re.compile(rf"({OPERAND}) / ({OPERAND})")
-WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,}:?")
+WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,}")
 SCRIPT = re.compile(r"([_^])((?:[^\W_]|,(?=\w))+)")
-SIGNS = {"½": r"\frac{1}{2}", "−": "-", "Σ": r"\sum", "⁺": "^+", "⁻": "^-", "·": r"\cdot"}
+SIGNS = {"½": r"\frac{1}{2}", "−": "-", "Σ": r"\sum", "⁺": "^+", "⁻": "^-", "·": r"\cdot", "←": r"\leftarrow"}
 
 
 def tex(formula: str) -> str:
     """`a / b` is a fraction, `_` and `^` take the letters that follow, and a word stands upright."""
     text = formula.replace("{", r"\{").replace("}", r"\}")
+    text = re.sub(r"^\+", r"\\;\\;\\;+\\;", text)  # a line that goes on from the last
     text = FRACTION.sub(lambda match: rf"\dfrac{{{_bare(match[1])}}}{{{_bare(match[2])}}}", text)
     text = WORD.sub(r"\\mathrm{\g<0>}", SCRIPT.sub(r"\1{\2}", text))
     text = re.sub(r"(?<=[\w})½]) (?=[\w\\(\[])", r"\\;", text)  # a product
+    text = text.replace("}: ", r"{:}}\;\;")
     text = re.sub(r"√(\w)", r"\\sqrt{\1}", text)
     return "".join(f"{SIGNS[letter]} " if letter in SIGNS else letter for letter in text)
 

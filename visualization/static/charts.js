@@ -1,6 +1,6 @@
 // The time series. Only a window of steps is drawn, so a frame costs the same however long the run.
 
-const WINDOW = 600, PIECE = 24, RIGHT = 12, TEXT_LINE = 16, LEAST_PLOT = 40, NAMED_ROW = 12;
+const WINDOW = 600, PIECE = 24, RIGHT = 12, TEXT_LINE = 16, LEAST_PLOT = 32, NAMED_ROW = 12;
 // The second line is thinner and darker, so that they differ without colour too.
 const PENS = [[VERMILION, 2.4], ["#39434e", 1.4], [GREEN, 1.8], [SKY, 1.8], [PURPLE, 1.8]];
 
@@ -82,7 +82,7 @@ class ChartView {
     });
     if (page.branches.some((each) => each.raster.length)) {
       const most = Math.max(...page.branches.map((each) => (each.labels ? each.names.length : 0)));
-      const least = labels.length ? most * NAMED_ROW : Math.max(LEAST_PLOT, most <= 8 ? most * 9 : 0);
+      const least = labels.length ? most * NAMED_ROW : Math.max(LEAST_PLOT, most <= 8 ? most * 9 : 48);
       lanes.push({ title: `Each agent's ${spaced(look.colour)}`, head: TEXT_LINE + 6, least, share: labels.length ? 0.3 : lanes.length > 1 ? 1 : 0.5 });
     }
     return lanes;

@@ -4,7 +4,7 @@ const PANELS = {
   Lessons: LessonsPanel, Settings: SettingsPanel, Why: WhyPanel, Intervene: IntervenePanel,
   Analyse: AnalysePanel, Compare: ComparePanel, Save: SavePanel,
 };
-const WORKING = "Working… The first use of a model compiles its equations, so it takes a while.";
+const COMPILING = "Working… The first use of a model compiles its equations, so it takes a while.";
 const REPLACING = { model: "Another model is on show.", try: "The lesson's run has replaced yours.", follow: "The link's run has replaced yours." };
 
 class Page extends Stage {
@@ -40,7 +40,7 @@ class Page extends Stage {
     this.tabs = h("div.tabs", { role: "tablist", onkeydown: (event) => this.arrow(event) }, Object.keys(PANELS).map((name) =>
       h("button", { role: "tab", onclick: () => this.open(name) }, icon(name), name)));
     this.message = h("div.message", { role: "alert", hidden: true });
-    this.working = h("div.working", { role: "status" }, WORKING);
+    this.working = h("div.working", { role: "status" }, COMPILING);
     this.slip = h("div.slip", { role: "alert", hidden: true });
     this.root = host.appendChild(h(`div.itinerant${this.history.name ? ".whole" : ""}`, { onclick: (event) => this.reader.click(event) },
       h("header", {}, h("span.brand", {}, "itinerant"), this.models, h("div.buttons", {}, this.undoButton, this.redoButton)),
@@ -59,7 +59,9 @@ class Page extends Stage {
   }
 
   check() {
-    this.working.hidden = !this.line.since || performance.now() - this.line.since < 600;
+    const { since, queue } = this.line, text = !this.setup || ["model", "try", "follow"].includes(queue[0]?.command) ? COMPILING : "Working…";
+    this.working.hidden = !since || performance.now() - since < 600;
+    if (this.working.textContent !== text) this.working.textContent = text;
     // Solara stops trying to reconnect after a minute or two.
     const kernel = this.history.name && window.solara?.debug?.kernel?.();
     if (kernel?.connectionStatus === "disconnected" && !kernel.isDisposed) kernel.reconnect().catch(() => {});
@@ -103,6 +105,7 @@ class Page extends Stage {
   }
 
   receive({ catalogue, setup, frames, step, why, error }) {
+    this.working.hidden = true;
     if (error) this.say(error, true);
     if (!frames) return;
     const name = this.branches[this.focus]?.names[this.selected], first = !this.setup, wasForked = this.branches.length > 1;
@@ -128,11 +131,12 @@ class Page extends Stage {
   }
 
   go(command, details) {
-    return this.line.ask(command, details, { latest: command === "seek", after: ({ error }) => error || (this.isRefusal && !this.player.playing && this.say("")) });
+    if (!this.player.playing) this.say("");
+    return this.line.ask(command, details, { latest: command === "seek" });
   }
 
   play() {
-    if (this.isRefusal) this.say("");
+    this.say("");
     this.player.play();
   }
 

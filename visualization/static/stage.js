@@ -38,15 +38,14 @@ class Stage {
       const { colours, since, sides, then } = before[at]?.[0] ?? {}; // or each change would end the agents' hold
       if (colours?.length === this.branches[at].names.length) Object.assign(network, { colours, since, sides, then });
     });
-    fill(this.stage, h(`div.branches${forked ? ".forked" : ""}${this.branches.some((branch) => branch.named) ? ".named" : ""}`, {},
-      this.views.map(([network, charts], at) => h("section.branch", {},
-        forked && h("div.heading", {}, h("b", {}, BRANCHES[at]), action(at), h("span", {}, this.difference(at))),
-        h("div.picture", {}, network.frame, !forked && key), charts.frame)), forked && key));
+    const heading = (title, at) => h("div.heading", {}, h("b", {}, title), action(at), h("span", {}, this.difference(at)));
+    fill(this.stage, h("div.run", {}, forked && h("div.headings", {}, BRANCHES.map(heading)), h(`div.branches${forked ? ".forked" : ""}${this.branches.some((branch) => branch.named) ? ".named" : ""}`, {},
+      this.views.map(([network, charts]) => h("section.branch", {}, h("div.picture", {}, network.frame, !forked && key), charts.frame))), forked && key));
     this.resizing.disconnect();
     for (const view of this.views.flat()) this.resizing.observe(view.frame);
     Object.assign(this, { key: null, jumped: -Infinity });
     this.paintBranches();
-    this.stage.scrollTop = scrolled;
+    this.stage.scrollTop = before.length ? scrolled : 0;
   }
 
   /** What sets one branch apart from the other. */
@@ -67,7 +66,7 @@ class Stage {
   reveal(title) {
     const { tops, canvas } = this.views[0][1], box = this.stage.getBoundingClientRect();
     const top = canvas.getBoundingClientRect().top + (tops[title] ?? 0) - box.top;
-    this.stage.scrollTop += clamp(0, top + 110 - box.height, top - 18);
+    this.stage.scrollTop += clamp(0, top + 110 - box.height, top - 60);
   }
 
   repaint() {
