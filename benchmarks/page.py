@@ -12,7 +12,7 @@ from benchmarks.timing import show
 from itinerant.model import MODELS
 from itinerant.visualization.commands import Commands
 from itinerant.visualization.session import Session
-from itinerant.visualization.view import encode
+from itinerant.visualization.wire import encode
 from tests.visualization.serving import SOLARA_RUN, Tab, chromium, serve
 
 SIZES = (50, 500)

@@ -87,7 +87,7 @@ def load_file(path: Path) -> ModuleType:
     if _once and name in _once[-1]:
         return sys.modules[name]
     if not (_once and _once[-1]):
-        _forget_helpers()
+        forget_helpers()
     if (beside := os.path.dirname(file)) not in sys.path:
         sys.path.append(beside)
         _folders.append(beside)
@@ -123,7 +123,7 @@ def remember_source(file: str, lines: list[str]) -> None:
     linecache.cache[file] = (sum(map(len, lines)), None, lines, file)
 
 
-def _forget_helpers() -> None:
+def forget_helpers() -> None:
     """So that an edit to one takes effect. One that the user's script has since imported stays."""
     held = {id(value) for value in vars(sys.modules["__main__"]).values()}
     while _helpers:

@@ -91,8 +91,8 @@ class Commands:
 
     # Whole runs
 
-    def do_restore(self, scenarios: list[str], fork_step: int, heads: list[int], step: int) -> None:
-        self.session.restore(scenarios, fork_step, heads, step)
+    def do_restore(self, **state: Any) -> None:
+        self.session.restore(**state)
 
     def do_follow(self, address: str) -> int | None:
         return links.follow(self.session, address)
@@ -106,7 +106,11 @@ class Commands:
     def do_scenario(self, content: bytes, filename: str) -> str:
         scenario = self.session.read(content)
         self.session.open(scenario, step=scenario.steps)
-        own = [cls.__name__ for cls in Scenario.of(self.session.target.model).classes if cls not in scenario.classes]
+        own = [
+            cls.__name__
+            for cls in Scenario.of(self.session.target.model).classes
+            if cls not in scenario.classes
+        ]
         added = f" It runs with this page's {' and '.join(own)}, which it does not name." if own else ""
         return f"Opened {filename} at its last step, {scenario.steps:,}.{added}"
 

@@ -74,7 +74,12 @@ def _indicators(result: test.PaperTest) -> dict[str, Any]:
         ("Skewness of stays", f"{skew:z.2f}", f"> {test.MIN_SKEWNESS}", passes["residence"]),
         ("Mean local exponent", f"{mean:z.3f}", f"within ±{most}", abs(mean) < most),
         ("its spread", f"{spread:.3f}", f"> {test.MIN_EXPONENT_SD}", spread > test.MIN_EXPONENT_SD),
-        ("its sign changes", f"{changes:.1%}", f"> {test.MIN_SIGN_CHANGES:.0%}", changes > test.MIN_SIGN_CHANGES),
+        (
+            "its sign changes",
+            f"{changes:.1%}",
+            f"> {test.MIN_SIGN_CHANGES:.0%}",
+            changes > test.MIN_SIGN_CHANGES,
+        ),
     ]
     features = result.features
     every = -(-len(features) // MAX_POINTS)

@@ -70,8 +70,8 @@ class Session:
             options["record_agents"] |= "agent_reporters" in options
         return cls(rng=scenario.seed, interventions=scenario.interventions, **scenario.parameters, **options)
 
-    def read(self, content: str | bytes) -> Scenario:
-        """A scenario that came from a browser."""
+    def read(self, content: str | bytes, note: str = "") -> Scenario:
+        """A scenario that came from a browser. `note` says where its network is from."""
         limits.check("bytes in a file", len(content), limits.MAX_UPLOAD_BYTES)
         # Checking an intervention can cost as much as listing the agents, so count those first.
         asked = 0.0
@@ -81,7 +81,11 @@ class Session:
         scenario = Scenario.from_json(content, self.classes)
         for name, given in scenario.class_arguments.items():
             if given != self.options.get(name):
-                raise ValueError(f"This scenario was run with another {name} than this page was started with.")
+                raise ValueError(
+                    f"This scenario was run with another {name} than this page was started with."
+                )
+        if isinstance(network := scenario.parameters.get("network"), Network):
+            network.note = note or f"A given network: {network.size:,} people, {network.n_ties:,} ties."
         return scenario
 
     # Whole runs
@@ -104,13 +108,16 @@ class Session:
         for model in (branch.model for branch in self.branches):
             whole = Scenario.of(model)
             scenarios.append(compact(replace(whole, steps=0, parameters=departures(model))))
-        return {"scenarios": scenarios, "fork_step": self.fork_step}
+        notes = [branch.model.network.note for branch in self.branches]
+        return {"scenarios": scenarios, "notes": notes, "fork_step": self.fork_step}
 
-    def restore(self, scenarios: Sequence[str], fork_step: int, heads: Sequence[int], step: int) -> None:
+    def restore(
+        self, scenarios: Sequence[str], notes: Sequence[str], fork_step: int, heads: Sequence[int], step: int
+    ) -> None:
         """Bring back a `keepsake`, with each branch run to its head."""
         runs = [
-            replace(self.read(text), steps=whole_number("The step", head, 0, MAX_STEPS))
-            for text, head in zip(scenarios, heads, strict=True)
+            replace(self.read(text, note), steps=whole_number("The step", head, 0, MAX_STEPS))
+            for text, note, head in zip(scenarios, notes, heads, strict=True)
         ]
         self.open(*runs, step=step, fork_step=fork_step)
 

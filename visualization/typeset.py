@@ -16,6 +16,7 @@ FRACTION = re.compile(rf"({OPERAND}) / ({OPERAND})")
 WORD = re.compile(r"(?<![\\A-Za-z])[A-Za-z]{2,}")
 SCRIPT = re.compile(r"([_^])((?:[^\W_]|,(?=\w))+)")
 SIGNS = {"½": r"\frac{1}{2}", "−": "-", "Σ": r"\sum", "⁺": "^+", "⁻": "^-", "·": r"\cdot", "←": r"\leftarrow"}
+SIGNS |= {"∈": r"\in", "∼": r"\sim", "∝": r"\propto"}
 
 
 def tex(formula: str) -> str:
@@ -25,6 +26,7 @@ def tex(formula: str) -> str:
     text = FRACTION.sub(lambda match: rf"\dfrac{{{_bare(match[1])}}}{{{_bare(match[2])}}}", text)
     text = WORD.sub(r"\\mathrm{\g<0>}", SCRIPT.sub(r"\1{\2}", text))
     text = re.sub(r"(?<=[\w})½]) (?=[\w\\(\[])", r"\\;", text)  # a product
+    text = text.replace("(", r"\left(").replace(")", r"\right)") if "dfrac" in text else text
     text = text.replace("}: ", r"{:}}\;\;")
     text = re.sub(r"√(\w)", r"\\sqrt{\1}", text)
     return "".join(f"{SIGNS[letter]} " if letter in SIGNS else letter for letter in text)

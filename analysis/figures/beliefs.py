@@ -27,7 +27,7 @@ def culture_figure(
     names: Sequence[object] = (),
 ) -> Figure:
     """The square on the first and last day, and every belief between. Each array is days by agents."""
-    figure = new_figure(11, 8)
+    figure = new_figure(*((13, 10) if 20 < len(names) <= MAX_NAMED else (11, 8)))
     axes = figure.subplot_mosaic([["first", "last"], ["time", "time"]])
     figure.suptitle(title, fontweight="bold", parse_math=False)
     draw_square(axes["first"], beliefs[0], rogues[0], hosts[0], "The square on day 0 (a star is a rogue)")
@@ -54,7 +54,9 @@ def name_agents(axes: Axes, nodes: Sequence[object]) -> None:
     names, fonts = drawable_names(nodes)
     style = {"ha": "center", "va": "top", "fontsize": 7, "fontfamily": fonts, "parse_math": False}
     for name, place in zip(names, spiral(len(names)), strict=True):
-        axes.annotate(name, place, (0, -8), textcoords="offset points", **style)  # type: ignore[arg-type]
+        axes.annotate(
+            name.replace(" ", "\n", len(name) > 11), place, (0, -8), textcoords="offset points", **style
+        )  # type: ignore[arg-type]
     axes.set_aspect("auto")
 
 

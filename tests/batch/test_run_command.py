@@ -5,6 +5,7 @@ import sys
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from itinerant.cli import main
 from itinerant.model import MODELS, WorkshopModel
@@ -130,3 +131,29 @@ def test_a_huge_file_is_refused_unread(command, tmp_path, monkeypatch):
         file.truncate(2 * 10**9)
     result = itinerant(*command.split(), "huge.file")
     assert result.exit_code == 2 and "2,000 MB, and the limit" in result.stderr
+
+
+def test_a_replay_an_animation_and_figures_can_be_saved(tmp_path):
+    pulse = {"step": 10, "kind": "pulse_trust", "value": 1.5}
+    scenario = {"format_version": 1, "model": "workshop", "seed": 1, "steps": 20, "interventions": [pulse]}
+    (tmp_path / "run.json").write_text(json.dumps(scenario))
+    starts = {"html": b"<!doctype", "gif": b"GIF89a", "pdf": b"%PDF", "svg": b"<?xml", "png": b"\x89PNG"}
+    options = [word for ending in starts for word in ("--save", tmp_path / f"new/run.{ending}")]
+    assert itinerant("run", tmp_path / "run.json", *options).exit_code == 0
+    assert all(
+        (tmp_path / f"new/run.{ending}").read_bytes().startswith(start) for ending, start in starts.items()
+    )
+    drawing = (tmp_path / "new/run.svg").read_text("utf-8")
+    assert (
+        'width="244.8pt"' in drawing
+        and "step 10: trust → 1.5" in drawing
+        and "expression_rate" not in drawing
+    )
+    animation = Image.open(tmp_path / "new/run.gif")
+    assert (animation.n_frames, animation.info["duration"]) == (21, 250)
+    assert "would be overwritten" in itinerant("run", "dyad", *options[:2]).stderr
+    assert "ends in one of" in itinerant("run", "dyad", "--save", tmp_path / "run.mp4").stderr
+    assert (
+        "at most 20,000 steps"
+        in itinerant("run", "dyad", "--steps", 10**7, "--save", tmp_path / "a.html").stderr
+    )

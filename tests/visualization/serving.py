@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -22,6 +22,30 @@ PATIENCE = 120  # seconds; a first run compiles, perhaps on a busy machine
 # Solara asks PyPI for its own version before it loads an app, so only a flag can stop that.
 SOLARA_RUN = (sys.executable, "-m", "solara", "run", "--no-check-version")
 expect.set_options(timeout=PATIENCE * 1000)
+
+FIND_AGENT = """(canvas, title) => {
+  const box = canvas.getBoundingClientRect(), hits = [];
+  for (let y = 0; y < box.height; y += 3) for (let x = 0; x < box.width; x += 3) {
+    canvas.dispatchEvent(new MouseEvent("mousemove", { clientX: box.x + x, clientY: box.y + y }));
+    if (canvas.title === title) hits.push({ x, y });
+  }
+  const mean = (axis) => hits.reduce((sum, hit) => sum + hit[axis], 0) / hits.length;
+  return { x: mean("x"), y: mean("y") };
+}"""
+# Has each canvas keep a list of the text on it.
+NOTE_TEXT = """{
+  const pen = CanvasRenderingContext2D.prototype, { fillText, clearRect } = pen;
+  pen.clearRect = function (...box) { this.canvas.written = []; clearRect.apply(this, box); };
+  pen.fillText = function (text, x, y, most) {
+    const natural = this.measureText(text).width, width = Math.min(natural, most ?? Infinity);
+    const size = parseFloat(this.font.match(/[\\d.]+px/));
+    const left = x - width * { left: 0, center: 0.5, right: 1 }[this.textAlign];
+    const box = { left, right: left + width, top: y - size / 2, bottom: y + size / 2 };
+    const { written, clientWidth: room } = this.canvas;
+    written?.push({ text, size, ...box, squeeze: width / natural, room });
+    fillText.call(this, text, x, y, most);
+  };
+}"""
 
 
 @dataclass
@@ -94,8 +118,10 @@ def chromium():
 class Tab:
     """One tab of the page, worked as a user would."""
 
-    def __init__(self, context, url):
+    def __init__(self, context, url, notes_text=False):
         self.page, self.problems = context.new_page(), []
+        if notes_text:
+            self.page.add_init_script(NOTE_TEXT)
         self.page.on("pageerror", lambda error: self.problems.append(error.stack or error.message))
         self.page.on("dialog", lambda dialog: (self.problems.append("a dialog opened"), dialog.dismiss()))
         self.page.on("console", lambda line: line.type == "error" and self.problems.append(line.text))
@@ -110,15 +136,18 @@ class Tab:
 
     def settle(self):
         """Wait until every request is answered and painted."""
-        self.page.locator(".itinerant[aria-busy=false] canvas.network").first.wait_for()
+        self.page.locator(".itinerant[aria-busy=false] .run:not([inert]) canvas.network").first.wait_for()
         return self
 
     @property
     def step(self):
         return int(self.counter.inner_text())
 
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.button(name).click()
         return self if name == "Play" else self.settle()
 
     def open(self, panel):
@@ -163,3 +192,61 @@ class Tab:
     def wait_for_step(self, least):
         script = "least => Number(document.querySelector('.step-counter').textContent) >= least"
         self.page.wait_for_function(script, arg=least)
+
+    def upload_network(self, name, content):
+        return self.upload("Upload a network", name, content).press("Use this network")
+
+    def click_agent(self, name, branch=0):
+        """Click an agent in the picture. This does not wait for the reply."""
+        canvas = self.page.locator("canvas.network").nth(branch)
+        canvas.click(position=canvas.evaluate(FIND_AGENT, f"Ask {name} why"))
+        return self
+
+    def written(self, selector):
+        """Each text on the canvases that match, as it was last drawn: its words, box and size of type."""
+        return self.page.locator(selector).evaluate_all("all => all.flatMap(canvas => canvas.written)")
+
+
+class Proxy:
+    """A loopback relay between the browser and a server, which can delay, drop and cut what passes."""
+
+    def __init__(self, server):
+        self.server, self.delay, self.drops, self._sockets = server, 0.0, "", []
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def cut(self):
+        """Close every connection. What was being dropped is lost, and new connections are sound."""
+        sockets, self._sockets = self._sockets, []
+        for each in sockets:
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+        self.drops = ""
+
+    def close(self):
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+        self.cut()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                near = self._listener.accept()[0]
+                with suppress(OSError):
+                    far = socket.create_connection(("127.0.0.1", urlsplit(self.server.url).port))
+                    self._sockets += [near, far]
+                    for ends in ((near, far, "requests"), (far, near, "replies")):
+                        threading.Thread(target=self._relay, args=ends, daemon=True).start()
+                    continue
+                near.close()
+
+    def _relay(self, source, target, kind):
+        with suppress(OSError), source:
+            target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while data := source.recv(2**20):
+                time.sleep(self.delay * (kind == "replies"))
+                if self.drops != kind:
+                    target.sendall(data)
+        with suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)

@@ -2,7 +2,10 @@
 
 import io
 import json
+import re
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -12,7 +15,9 @@ from itinerant.model.scenario import Scenario
 from itinerant.visualization import lessons, limits
 from itinerant.visualization.commands import Commands
 from itinerant.visualization.session import Session
-from itinerant.visualization.view import LiveView, encode
+from itinerant.visualization.view import LiveView
+from itinerant.visualization.wire import encode
+from tests.visualization.checks import class_list, script
 
 
 class Viewer:
@@ -22,7 +27,9 @@ class Viewer:
         self.do("show")
 
     def ask(self, command, file=None, **details):
-        reply = self.commands.answer({"do": command, "with": details, "asked": 0}, [file] if file else [])
+        reply = self.commands.answer(
+            {"do": command, "with": details, "asked": {"agent": 0, "branch": 1}}, [file] if file else []
+        )
         encode(reply)
         return reply
 
@@ -35,8 +42,12 @@ class Viewer:
     def model(self):
         return self.session.target.model
 
+    def kept(self):
+        heads = [branch.steps for branch in self.session.branches]
+        return self.session.keepsake() | {"heads": heads, "step": self.session.step}
+
     def state(self):
-        return self.session.keepsake(), self.do("download", name="model.csv", branch=0)
+        return self.kept(), self.do("download", name="model.csv", branch=0)
 
 
 def scenario(**changes):
@@ -50,9 +61,9 @@ def test_every_preset_intervention_and_lesson_can_be_shown_and_analysed(name):
     for title in about.presets:
         viewer.do("preset", title=title)
         assert viewer.ask("show")["setup"]["branches"][0]["preset"] == title
-        viewer.do("analyse")
+        viewer.do("analyse", branch=0)
         viewer.do("seek", step=60)
-        assert viewer.do("analyse")[0]["step"] == 60
+        assert viewer.do("analyse", branch=0)["step"] == 60
     for offer in about.look.offers:
         viewer.do("intervene", kind=offer.kind, details={n: value for n, (_, value) in offer.fields.items()})
     assert len(viewer.model.interventions) == len(about.look.offers)
@@ -76,7 +87,14 @@ def test_every_preset_intervention_and_lesson_can_be_shown_and_analysed(name):
         ("compare", None, {"steps": 1000, "values": {"n_agents": 1000}}, "at most 500,000"),
         ("reset", None, {"seed": "-3"}, "The seed must be"),
         ("seek", None, {"step": 20_001}, "at most 20,000 steps"),
-        ("intervene", None, {"kind": "pulse_trust", "details": {"value": "high"}}, "value"),
+        ("intervene", None, {"kind": "pulse_trust", "details": {"value": "high"}}, "New level of trust must"),
+        ("set", None, {"values": {"n_agents": "0"}}, "from 1 to 1,000, not '0'"),
+        ("follow", None, {"address": "run=eNqrVkrLL8pNLIk"}, "cut short"),
+        ("follow", None, {"address": "model=workshop&step=soon"}, "The link's step"),
+        ("follow", None, {"address": "lesson=99"}, "The link's lesson"),
+        ("follow", None, {"address": "horizn=3"}, "Did you mean 'horizon'"),
+        ("follow", None, {"address": "record_agents=1"}, "Unknown"),
+        ("follow", None, {"address": f"network={__file__}"}, "Unknown network"),
         ("intervene", None, {"kind": "add_rogue", "details": {}}, "Unknown intervention"),
         ("network", b"\x89PNG\r\n\x1a\n\x00\x00", {"filename": "photo.png"}, "photo.png"),
         ("network", b"a,b\n" * 600_000, {"filename": "big.csv"}, "at most 2,000,000 bytes"),
@@ -110,7 +128,7 @@ def test_a_change_in_the_past_forks_and_can_be_changed_again():
     assert (original.steps, original.interventions) == (50, [])
 
 
-def test_reset_keeps_the_parameters_in_force_and_undo_brings_back_both_branches():
+def test_reset_keeps_the_parameters_in_force_and_a_keepsake_brings_back_both_branches():
     viewer = Viewer()
     viewer.do("seek", step=30)
     viewer.do("fork")
@@ -121,7 +139,7 @@ def test_reset_keeps_the_parameters_in_force_and_undo_brings_back_both_branches(
     viewer.do("reset")
     assert (viewer.model.steps, viewer.model.interventions) == (0, [])
     assert viewer.model.initial_parameters.trust_coupling == 0.9
-    viewer.do("undo")
+    viewer.do("restore", **before[0])
     assert viewer.state() == before
 
 
@@ -168,3 +186,109 @@ def test_the_notebook_view_runs_what_a_script_would():
         LiveView(model)
     with pytest.raises(ValueError, match="n_agents"):
         LiveView("workshop", n_agent=3)
+
+
+def test_many_changes_at_one_step_are_one_intervention_or_none():
+    viewer = Viewer()
+    viewer.do("seek", step=64)
+    for value in range(20):
+        viewer.do("set", values={"trust_coupling": value / 100})
+    change = {"step": 64, "kind": "set", "values": {"trust_coupling": 0.19}}
+    viewer.do("seek", step=150)
+    assert Scenario.of(viewer.model).interventions == (change,)
+    assert viewer.model.summary() == script("workshop", 150, interventions=[change]).summary()
+    viewer.do("set", values={"trust_coupling": 1})
+    viewer.do("set", values={"trust_coupling": 0.19})
+    assert Scenario.of(viewer.model).interventions == (change,)
+
+
+@pytest.mark.parametrize("place", range(3))
+def test_one_intervention_can_be_removed_and_a_second_click_removes_no_other(place):
+    pulses = [{"step": step, "kind": "pulse_trust", "value": 1.5} for step in (0, 64, 100)]
+    viewer = Viewer()
+    viewer.do("scenario", scenario(steps=200, interventions=pulses), filename="s")
+    viewer.do("seek", step=30)
+    revision = viewer.session.revision
+    for _ in range(2):
+        viewer.do("remove", branch=0, place=place, revision=revision)
+    del pulses[place]
+    assert viewer.session.step == 30
+    assert viewer.model.summary() == script("workshop", 200, rng=1, interventions=pulses).summary()
+
+
+def test_an_intervention_that_would_do_nothing_is_refused_and_a_mark_names_its_agent():
+    viewer = Viewer("culture")
+    rogue = int(viewer.model.column("is_rogue").argmax())
+    assert "already" in viewer.ask("intervene", kind="add_rogue", details={}, agents={"node": rogue})["error"]
+    viewer.do("intervene", kind="release_rogues", details={})
+    assert "no rogue" in viewer.ask("intervene", kind="release_rogues", details={})["error"]
+    viewer.do("intervene", kind="add_rogue", details={})
+    drawn = viewer.model.column("is_rogue").argmax()
+    assert viewer.model.marks() == [(0, "release rogues"), (0, f"agent {drawn} turns rogue")]
+
+
+def test_a_class_outlasts_a_condition_and_a_restore():
+    viewer = Viewer()
+    note = viewer.do("network", class_list(26), filename="class.csv")
+    viewer.do("preset", title="Complete model")
+    viewer.do("restore", **viewer.kept())
+    (branch,) = viewer.ask("show")["setup"]["branches"]
+    assert (len(branch["names"]), branch["preset"], branch["note"]) == (26, "Complete model", note)
+
+
+def test_a_comparison_that_would_miss_a_change_is_refused():
+    viewer = Viewer()
+    viewer.do("seek", step=400)
+    viewer.do("fork")
+    viewer.do("set", values={"hill_strength": 0})
+    assert "would miss “hill_strength = 0.0” at step 400" in viewer.ask("compare", steps=400)["error"]
+
+
+def test_cultures_probabilities_follow_from_what_why_shows():
+    viewer = Viewer("culture")
+    why = viewer.ask("seek", step=30)["why"]
+    power, sureness = map(float, re.search(r"habit\^(\S+) × exp\(−(\S+) × G", why["rule"]).groups())
+    people = [int((re.findall(r"Any of (\d+)", each["label"]) or [1])[0]) for each in why["choices"]]
+    weights = people * np.array(
+        [c["habit"] ** power * np.exp(-sureness * c["free_energy"]) for c in why["choices"]]
+    )
+    assert max(people) > 1
+    assert weights / weights.sum() == pytest.approx(
+        [each["probability"] for each in why["choices"]], abs=2e-3
+    )
+
+
+def test_only_the_failing_row_of_the_papers_test_is_marked():
+    viewer = Viewer()
+    viewer.do("set", values={"hill_strength": 0})
+    viewer.do("seek", step=400)
+    marks = {name: passes for name, _, _, passes in viewer.do("analyse", branch=0)["test"]["measures"]}
+    assert marks["Mean local exponent"] and not marks["its spread"]
+
+
+def test_the_sound_test_never_asks_for_more_steps_than_the_page_takes():
+    viewer = Viewer()
+    viewer.do("seek", step=5000)
+    found = viewer.do("classify", branch=0)
+    asked = [int(each.replace(",", "")) for each in re.findall(r"\d+,\d{3}", found["evidence"])]
+    assert found["meaning"] and "rows" not in found["evidence"] and max(asked, default=0) <= limits.MAX_STEPS
+
+
+def test_a_link_written_by_hand_and_a_stored_one_open():
+    viewer = Viewer()
+    assert viewer.do("follow", address="lesson=4&seed=7&n_rogues=2&step=20") == 4
+    assert viewer.model.summary() == script("culture", 20, rng=7, n_rogues=2).summary()
+    assert (
+        viewer.do("follow", address=(Path(__file__).parents[1] / "stored" / "link.txt").read_text().strip())
+        == 2
+    )
+    pulse = {"step": 100, "kind": "pulse_trust", "value": 1.5, "beliefs": True}
+    assert (viewer.session.step, len(viewer.session.branches), viewer.model.seed) == (150, 2, 1)
+    assert Scenario.of(viewer.model).interventions == (pulse,)
+
+
+def test_the_agents_table_opens_in_excel_and_counts_as_the_page_does():
+    viewer = Viewer()
+    assert viewer.do("download", name="agents.csv", branch=0)["content"].startswith(b'"Step","node"')
+    viewer.do("network", class_list(5), filename="class.csv")
+    assert viewer.do("download", name="agents.csv", branch=0)["content"].startswith(b"\xef\xbb\xbf")

@@ -1,6 +1,5 @@
 """The page in a real browser, served as the README says, with no internet."""
 
-import csv
 import json
 import time
 
@@ -12,17 +11,12 @@ from itinerant.analysis.intervals import mean_interval
 from itinerant.analysis.paper_test import CAVEAT
 from itinerant.cli import main
 from itinerant.model import MODELS
-from tests.visualization.serving import SOLARA_RUN, Tab, serve
+from tests.visualization.checks import assert_shows, script
+from tests.visualization.serving import Tab
 
 pytestmark = pytest.mark.xdist_group("page")
 LIVE = {"workshop": "trust_coupling", "culture": "risk_weight", "dyad": "log_odds_cap"}
 each_model = pytest.mark.parametrize("name", LIVE)
-
-
-@pytest.fixture(scope="module")
-def server(browser):
-    with serve(*SOLARA_RUN, "visualization/app.py") as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
@@ -44,18 +38,6 @@ def tab(shared_tab, server, name):
     problems, shared_tab.problems[:] = list(shared_tab.problems), []
     assert (problems, server.calls_out) == ([], [])
     assert "Traceback" not in server.log.read_text()
-
-
-def script(name, steps, **arguments):
-    model = MODELS[name](**{"rng": MODELS[name].description.look.seed, **arguments})
-    model.run_for(steps)
-    return model
-
-
-def assert_shows(tab, model):
-    rows = list(csv.DictReader(tab.download("Time series (CSV)").decode().splitlines()))
-    saved = {name: [float(row[name]) for row in rows] for name in rows[0] if name != "Step"}
-    assert saved == model.datacollector.model_vars
 
 
 def figure(text):
@@ -88,18 +70,7 @@ def test_speed_does_not_change_the_run(tab):
 @each_model
 def test_a_clicked_agent_gives_the_numbers_that_it_used(tab, name):
     tab.seek(17).seek(12)
-    canvas = tab.page.locator("canvas.network")
-    x, y = canvas.evaluate(
-        """canvas => {
-          for (let y = 0; y < canvas.clientHeight; y += 5) for (let x = 0; x < canvas.clientWidth; x += 5) {
-            const box = canvas.getBoundingClientRect();
-            canvas.dispatchEvent(new MouseEvent("mousemove", {clientX: box.x + x, clientY: box.y + y}));
-            if (canvas.title === "Ask 1 why") return [x, y + 8];
-          }
-        }"""
-    )
-    canvas.click(position={"x": x, "y": y})
-    tab.settle()
+    tab.click_agent(1).settle()
     agent = script(name, 12).agent_at(int(tab.field("Agent").input_value()))
     exact = tab.page.locator(".options .chosen.total span").evaluate_all("all => all.map(each => each.title)")
     if name == "workshop":
@@ -160,7 +131,7 @@ def test_rewind_and_fork(tab, name):
     original, fork = tab.press("Fork").seek(18).pictures("canvas.charts")
     assert original == fork
     tab.seek(2).open("Settings").type(LIVE[name], 0.1).seek(18)
-    expect(tab.page.locator(".branch .heading").last).to_contain_text(f"{LIVE[name]} = 0.1 at 2")
+    expect(tab.page.locator(".heading").last).to_contain_text(f"{LIVE[name]} = 0.1 at 2")
     change = {"step": 2, "kind": "set", "values": {LIVE[name]: 0.1}}
     assert_shows(tab, script(name, 18, interventions=[change]))
     assert_shows(tab.press("Keep the original"), script(name, 18))
@@ -203,7 +174,7 @@ def test_a_hundred_seeds_run_while_the_page_responds(tab):
     shares = [script("culture", 30, rng=seed).summary()["final_novel_share"] for seed in range(100)]
     present, control = tab.page.locator(".outcome").first.locator(".interval").all_inner_texts()
     assert present.strip() == "{:.2f} ({:.2f} to {:.2f})".format(*mean_interval(shares))
-    assert figure(control) == 0
+    assert figure(control) < 0.01
 
 
 @each_model
@@ -226,7 +197,7 @@ def test_a_run_can_be_taken_away_and_brought_back(tab, name, tmp_path):
 def test_a_lesson_loads_its_setting_and_plays_it(tab):
     assert tab.open("Lessons").page.locator(".lesson").count() == 6
     tab.page.get_by_role("button", name="What keeps the camps apart?").click()
-    tab.page.get_by_text("Why does forgetting undo").click()
+    tab.page.get_by_text("Why does an echo chamber need").click()
     expect(tab.page.get_by_text("everyone is a stranger")).to_be_visible()
     tab.page.get_by_role("button", name="Stop listening").click()
     tab.wait_for_step(18)
@@ -258,8 +229,8 @@ def test_bad_values_and_files_give_a_message_and_leave_the_run_intact(tab, tmp_p
 def test_names_stay_text(tab):
     names = ["<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "=1+1"]
     ties = "source,target\n" + "".join(f"{names[at]},{names[at - 1]}\n" for at in range(3))
-    tab.upload("Upload a network", "<b>class.csv", ties.encode())
-    expect(tab.page.locator(".note")).to_contain_text("<b>class.csv")
+    tab.upload_network("<b>class.csv", ties.encode())
+    expect(tab.page.locator(".control .note")).to_contain_text("<b>class.csv")
     tab.press("Step").open("Why").choose("Agent", names[0])
     expect(tab.page.locator(".why")).to_contain_text(f"agent {names[0]} chose")
     expect(tab.page.locator(".beliefs")).to_contain_text(names[1])

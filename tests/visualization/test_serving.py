@@ -1,5 +1,7 @@
 """Other ways of serving: to a class, while editing, and through Mesa's own SolaraViz."""
 
+import json
+import re
 import shutil
 import socket
 import sys
@@ -38,20 +40,45 @@ def test_a_port_in_use_is_one_clear_message():
     assert result.exit_code == 2 and "Try another --port" in result.stderr
 
 
-def test_a_saved_edit_to_an_equation_replays_the_run_even_after_a_slip(browser, tmp_path):
+def test_a_saved_edit_replays_the_whole_run_even_after_slips(browser, tmp_path):
     copy = tmp_path / "itinerant"
-    for folder in ("agents", "analysis", "batch", "model", "visualization"):
+    for folder in ("agents", "analysis", "batch", "files", "model", "visualization"):
         shutil.copytree(ROOT / folder, copy / folder)
-    equation = copy / "agents" / "ising" / "agent.py"
+    equation, defaults = (copy / "agents" / "ising" / name for name in ("agent.py", "parameters.py"))
     source = equation.read_text("utf-8")
+    line = source[: source.index("sigmoid(2.0 *")].count("\n") + 1
     with serve(*SOLARA_RUN, "visualization/app.py", cwd=copy, PYTHONPATH=str(tmp_path)) as server:
-        tab = Tab(browser, server.url).settle().press("Brock-Durlauf baseline").seek(30)
+        tab = Tab(browser, f"{server.url}/#model=ising&step=30").settle().seek(20)
         assert tab.open("Analyse").table(".outcomes")[0][1] != "1"
-        equation.write_text(source + "(", "utf-8")
-        expect(tab.page.get_by_text("SyntaxError")).to_be_visible()
+        for slip in ("sigmoid(2.0 * *", "sigmod(2.0 *"):
+            equation.write_text(source.replace("sigmoid(2.0 *", slip), "utf-8")
+            expect(tab.page.locator("body")).to_contain_text(slip)
+            expect(tab.page.locator("body")).to_contain_text(f"{equation}, line {line}")
+        defaults.write_text(
+            re.sub(r"(field: float = \w+\(\s*)[-\d.]+", r"\g<1>0.25", defaults.read_text("utf-8")), "utf-8"
+        )
         equation.write_text(source.replace("sigmoid(2.0 *", "sigmoid(99.0 + 2.0 *"), "utf-8")
-        assert tab.settle().step == 30
-        assert tab.open("Analyse").table(".outcomes")[0][1] == "1"
+        expect(tab.page.locator(".outcomes td").first).to_have_text("1")
+        assert tab.settle().step == 20
+        expect(tab.open("Settings").field("field")).to_have_value("0.25")
+        assert json.loads(tab.download("Scenario (JSON)"))["steps"] == 30
+        tab.page.close()
+
+
+def test_itinerant_app_replays_the_run_when_a_students_file_is_saved(browser, tmp_path):
+    file = tmp_path / "mine.py"
+    source = "from itinerant.agents import IsingAgent\n"
+    source += "class Mine(IsingAgent):\n    def act(self):\n        self.action = 0\n"
+    file.write_text(source)
+    command = (sys.executable, "-c", "from itinerant.cli import main; main()", "app", "ising")
+    with serve(*command, "--agent-class", "mine.py:Mine", cwd=tmp_path) as server:
+        tab = Tab(browser, server.url).settle().seek(10).open("Analyse")
+        assert tab.table(".outcomes")[0][1] == "0"
+        file.write_text(source.replace("= 0", "= zero"))
+        expect(tab.page.locator(".slip")).to_contain_text("mine.py, line 4")
+        file.write_text(source.replace("= 0", "= 1"))
+        expect(tab.page.locator(".outcomes td").first).to_have_text("1")
+        assert tab.step == 10
         tab.page.close()
 
 

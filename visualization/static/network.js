@@ -144,6 +144,7 @@ class NetworkView {
     this.frame.style.minHeight = `${named ? rows * SEAT[1] : this.inCamps && names.length > 2 ? 170 : 110}px`;
     const [pen, width, height] = surface(this.canvas);
     if (!width) return false;
+    this.room = [width, height];
     const waiting = this.hold(), moving = this.place(width, height), { radius } = this;
     if (this.inCamps) this.drawCamps(pen, width, height);
     Object.assign(pen, { strokeStyle: ties.length > 600 ? "#d5dbe1" : TIE, lineWidth: 1 });
@@ -224,7 +225,8 @@ class NetworkView {
     const gap = this.radius * (this.branch.frame.gauges && this.radius > 7 ? 1.5 : 1.15);
     if (length < 2 * gap) return;
     const isLong = this.branch.named && Math.max(Math.abs(x2 - x1) / this.cell[0], Math.abs(y2 - y1) / this.cell[1]) > 1.6;
-    const bow = isLong ? ((from < to ? 1 : -1) * (2 * gap + 16)) / length : 0;
+    const [width, height] = this.room, inward = (width / 2 - x1) * (y2 - y1) - (height / 2 - y1) * (x2 - x1) || from - to;
+    const bow = isLong ? (Math.sign(inward) * (2 * gap + 16)) / length : 0;
     const x = (x1 + x2) / 2 + bow * (y2 - y1), y = (y1 + y2) / 2 - bow * (x2 - x1), short = gap / Math.hypot(x - x1, y - y1);
     const end = [x2 + (x - x2) * short, y2 + (y - y2) * short];
     pen.beginPath();

@@ -28,7 +28,9 @@ function morph(element, model) {
 /** A dialog over the page, with a title and a way out. */
 class Sheet {
   constructor() {
-    this.element = h("dialog", { onclick: (event) => event.target === this.element && this.element.close() });
+    const element = (this.element = h("dialog", {
+      onclick: (event) => event.target === element && element.close(), onclose: () => element.open || fill(element),
+    }));
   }
 
   show(title, ...children) {
