@@ -1,6 +1,6 @@
 """How a parameter is declared. Validation, sliders, `--set` and the docs' tables all come from this."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, Self, get_args
@@ -12,6 +12,7 @@ from itinerant.agents.validation import Checked, unknown_name, validated
 type Source = Literal["paper", "calibrated", "chosen"]
 
 LARGE = 1000.0  # bounds every open-ended value, far beyond any use, so that no sum can overflow
+UNBOUNDED = 1e12  # the same, for a user's parameter
 MAX_AGENTS = 5_000_000
 GENERATED_NETWORKS = ("erdos_renyi", "watts_strogatz", "barabasi_albert", "complete")
 
@@ -146,6 +147,67 @@ class Parameters(Checked):
             if not 0 <= spread <= 10:
                 raise ValueError(f"heterogeneity of {name} must be a number from 0 to 10, not {spread}.")
         return spreads
+
+
+def parameter(
+    default: Any,
+    *,
+    low: float | None = None,
+    high: float | None = None,
+    meaning: str = "",
+    symbol: str = "",
+    choices: Sequence[str] = (),
+    live: bool = True,
+) -> Any:
+    """Declare a parameter in an agent, world or model class of your own.
+
+    It can then be given to the model, set, swept and calibrated, and it gets a slider.
+
+    Args:
+        default: A number, a truth value, or one of `choices`.
+        low, high: The range of a number, with both ends included.
+        meaning: One sentence, for the page and `itinerant params`.
+        symbol: Its letter in your equations.
+        choices: The words that it may be.
+        live: Whether it may change in mid-run. Give False if only `setup` reads it.
+
+    Example:
+        >>> class Person:
+        ...     spread: float = parameter(0.1, low=0, high=1, meaning="Chance of catching it.")
+    """
+    return OwnParameter(default, low, high, meaning, symbol, tuple(choices), live)
+
+
+@dataclass(frozen=True)
+class OwnParameter:
+    default: Any
+    low: float | None
+    high: float | None
+    meaning: str
+    symbol: str
+    choices: tuple[str, ...]
+    live: bool
+
+    def as_field(self, kind: Any, group: str, personal: bool) -> tuple[Any, Any]:
+        """Its type and its field, for pydantic."""
+        default = self.default.item() if hasattr(self.default, "item") else self.default
+        choices = self.choices or tuple(each for each in get_args(kind) if isinstance(each, str))
+        kind = Literal[choices] if choices else kind or type(default)
+        if not choices and not any(kind is each for each in (float, int, bool)):
+            raise ValueError("it must be a float, an int, a bool, or text with its choices=[...].")
+        if kind is float and type(default) is int:
+            default = float(default)
+        low, high = (
+            -UNBOUNDED if self.low is None else self.low,
+            UNBOUNDED if self.high is None else self.high,
+        )
+        slider = None
+        if type(default) in (int, float):
+            reach = max(3 * abs(default), 1)
+            slider = (max(low, min(0, default - reach * (default < 0))), min(high, max(reach, low + reach)))
+            slider = (low, high) if high - low <= 30 * reach else slider
+        declare = Group(group, self.live, personal and not choices)
+        return kind, declare(default, self.symbol, self.meaning, "chosen", low=low, high=high, slider=slider)
 
 
 population = Group("Population", live=False)

@@ -1,16 +1,15 @@
 """exp, log and their relatives. Use these in equations; there is no need to read them.
 
-They agree with the `math` module to the last digit or two. Unlike it, they give the same bits in Python
-and in compiled code, and the compiler can apply them to several agents at once.
+They agree with the `math` module to the last digit or two. Unlike it, they give the same bits on any
+processor, and the compiler can apply them to several agents at once.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numba import float64, njit
-from numba.extending import intrinsic, register_jitable
+
+from itinerant.agents.machinery.native import inner, multiply_add, native
+from itinerant.agents.machinery.patching import equation
 
 LN2_HIGH, LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, which then stands in the low bits
@@ -19,30 +18,16 @@ PADE_EVEN, PADE_ODD = (1 / 665280, 1 / 792, 5 / 44, 1.0), (1 / 15840, 1 / 66, 1 
 LOG_SERIES = tuple(2 / n for n in range(21, 1, -2))
 
 
-def equation[Function: Callable[..., Any]](function: Function) -> Function:
-    """Let compiled code call `function`. From Python it stays an ordinary function."""
-    return register_jitable(forceinline=True, error_model="numpy")(function)
-
-
-def _compiled(function: Callable[[float], float]) -> Callable[[float], float]:
-    return njit(cache=True, forceinline=True, error_model="numpy")(function)
-
-
-@intrinsic
-def _multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
-    return float64(float64, float64, float64), lambda context, builder, signature, args: builder.fma(*args)
-
-
-@equation
+@inner
 def polynomial(x: float, coefficients: tuple[float, ...]) -> float:
-    """Horner's rule, highest power first. For compiled code only."""
+    """Horner's rule, highest power first."""
     total = coefficients[0]
     for coefficient in coefficients[1:]:
-        total = _multiply_add(total, x, coefficient)
+        total = multiply_add(total, x, coefficient)
     return total
 
 
-@equation
+@inner
 def _exp_as_fraction(x: float) -> tuple[float, float]:
     """e^x is 2^k times Padé's approximant of the remainder. Holds for x from −708 to 709."""
     rounded = polynomial(x, (1 / LN2_HIGH, ROUNDER))
@@ -53,14 +38,14 @@ def _exp_as_fraction(x: float) -> tuple[float, float]:
     return scale * polynomial(rest, (odd, even)), polynomial(-rest, (odd, even))
 
 
-@_compiled
+@native
 def exp(x: float) -> float:
     """e to the power x."""
     above, below = _exp_as_fraction(float(x))
     return 0.0 if x < -708.0 else math.inf if x > 709.0 else above / below
 
 
-@_compiled
+@native
 def log(x: float) -> float:
     """The natural logarithm: k ln 2 plus a series in the remainder. log(0) is minus infinity."""
     bits = np.float64(x).view(np.int64)
@@ -73,14 +58,14 @@ def log(x: float) -> float:
     return result if (x > 0) & (x < math.inf) else edge
 
 
-@_compiled
+@native
 def sigmoid(x: float) -> float:
     """The logistic function σ, which turns log-odds into a probability."""
     above, below = _exp_as_fraction(-float(x))
     return 1.0 if x > 708.0 else 0.0 if x < -709.0 else below / (below + above)
 
 
-@_compiled
+@native
 def logit(probability: float) -> float:
     """The inverse of `sigmoid`."""
     return log(probability / (1.0 - probability))
@@ -101,5 +86,5 @@ def power(base: float, exponent: float) -> float:
 
 @equation
 def square(x: float) -> float:
-    """x times x. Python and the compiler round `x**2` differently."""
+    """x times x. It is several times faster than `x**2`."""
     return x * x

@@ -4,7 +4,6 @@ python -m benchmarks.interfaces
 """
 
 import sys
-from collections.abc import Iterable
 from typing import Any
 
 import mesa
@@ -29,10 +28,23 @@ print(time.perf_counter() - start)
 """
 
 
-def overriding(names: Iterable[str]) -> type[WorkshopAgent]:
-    """A subclass with its own copy of each of `names`, as if a student had pasted them in."""
-    originals = WorkshopModel.layout.methods[WorkshopAgent]
-    return type("Overriding", (WorkshopAgent,), {name: originals[name] for name in names})
+class Pasted(WorkshopAgent):
+    def perceive(self) -> None:
+        super().perceive()
+
+    def plan(self) -> None:
+        super().plan()
+
+    def act(self) -> None:
+        super().act()
+
+
+class Logging(WorkshopAgent):
+    """It keeps a list, so its plan cannot be compiled."""
+
+    def expected_free_energy(self, action: int) -> float:
+        vars(self).setdefault("log", []).append(action)
+        return super().expected_free_energy(action)
 
 
 def against_plain(what: str, plain: Any, ours: Any, count: int, target: float) -> None:
@@ -53,13 +65,12 @@ def main() -> None:
     against_plain("batch_run, N=6, T=400", batch(PlainWorkshop), batch(WorkshopModel), len(SEEDS), 20)
     plain, ours = PlainWorkshop(rng=5, n_agents=10_000), WorkshopModel(rng=5, n_agents=10_000, threads=1)
     against_plain("step(), N=10,000", plain.step, ours.step, 1, 100)
-    for what, names in (
-        ("every phase overridden", ("perceive", "plan", "act")),
-        ("the free energy overridden", ("expected_free_energy",)),
-        ("every helper overridden too", WorkshopModel.layout.methods[WorkshopAgent]),
+    for what, arguments, target in (
+        ("every phase overridden", {"agent_class": Pasted}, 20),
+        ("a free energy that stays in Python", {"agent_class": Logging}, 1),
+        ("interpreted=True", {"interpreted": True}, 0.5),
     ):
-        overridden = batch(WorkshopModel, agent_class=overriding(names))
-        against_plain(what, batch(PlainWorkshop), overridden, len(SEEDS), 1)
+        against_plain(what, batch(PlainWorkshop), batch(WorkshopModel, **arguments), len(SEEDS), target)
     against_plain("culture, N=50, 100 days", runs(PlainCulture), runs(CultureModel), len(SEEDS), 30)
 
     for what, *run in (

@@ -33,7 +33,7 @@ def choose_scenario(
         scenario = Scenario.from_json(read_bytes(name), classes_in(model, world, *agents))
     own = [] if model is None or (model in MODELS.values() and not is_file) else [model]
     for entry, given in {"model_class": own, "agent_class": agents, "world_class": classes_in(world)}.items():
-        if spare := [cls for cls in given if cls not in classes_in(getattr(scenario, entry))]:
+        if spare := [cls for cls in given if cls not in scenario.classes]:
             if getattr(scenario, entry) or len(given) > 1:
                 raise ValueError(
                     f"--{entry.replace('_', '-')} {spare[-1].__name__} has no place in this run. "

@@ -87,7 +87,7 @@ def command(
         out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path is found before a long run
     if run.network.note:
         click.echo(run.network.note, err=True)
-    run.run_for(scenario.steps)
+    run.run_model(scenario.steps)
     summary = {"model": scenario.model, "seed": run.seed, "steps": run.steps, **run.summary()}
     click.echo(json.dumps(summary) if as_json else _report(run, summary))
     if out or pictures:
@@ -119,8 +119,8 @@ def _report(run: "Model", summary: dict[str, Any]) -> str:
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
+    if isinstance(value, bool | str):
+        return "yes" if value is True else "no" if value is False else value
     return "undefined" if value is None else f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
 
 

@@ -8,13 +8,30 @@ from itinerant.agents.declarations import unknown_name
 from itinerant.model.base import Model
 from itinerant.model.culture.dyad import DyadModel
 from itinerant.model.culture.model import CultureModel
+from itinerant.model.culture.world import CultureWorld
+from itinerant.model.engine.program import RunsInPython
 from itinerant.model.ising.model import IsingModel
+from itinerant.model.own import NetworkModel, NetworkWorld
 from itinerant.model.workshop.model import WorkshopModel
+from itinerant.model.workshop.world import WorkshopWorld
 
-__all__ = ["MODELS", "CultureModel", "DyadModel", "IsingModel", "Model", "WorkshopModel", "model_named"]
+__all__ = [
+    "MODELS",
+    "CultureModel",
+    "CultureWorld",
+    "DyadModel",
+    "IsingModel",
+    "Model",
+    "NetworkModel",
+    "NetworkWorld",
+    "RunsInPython",
+    "WorkshopModel",
+    "WorkshopWorld",
+    "model_named",
+]
 
 MODELS: dict[str, type[Model]] = {
-    cls.description.name: cls for cls in (WorkshopModel, CultureModel, DyadModel, IsingModel)
+    cls._about.name: cls for cls in (WorkshopModel, CultureModel, DyadModel, IsingModel)
 }
 
 

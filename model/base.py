@@ -1,121 +1,179 @@
-"""What every model has in common: how it is built, stepped, changed and asked."""
+"""What every model has in common: how it is built, set and asked."""
 
 import copy
-import zlib
+from bisect import insort
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import mesa
 import numpy as np
 
 from itinerant.agents.base import Agent
 from itinerant.agents.declarations import Parameters, unknown_name
+from itinerant.agents.machinery.native import IS_COMPILING
 from itinerant.model import settings
-from itinerant.model.attributes import parameter_attribute, world_attribute
+from itinerant.model.blueprint import Blueprint, Cast, blueprint_of, classes_of
+from itinerant.model.changes import Changes
+from itinerant.model.copying import rebind_functions
 from itinerant.model.description import Description, Explanation
 from itinerant.model.engine.collector import Collector, Reporters
 from itinerant.model.engine.history import History
-from itinerant.model.engine.layout import Layout
 from itinerant.model.engine.memory import Memory
-from itinerant.model.engine.mesa_model import LazyModel
-from itinerant.model.engine.noise import uniforms
+from itinerant.model.engine.names import AGENT, CLASS, WORLD
+from itinerant.model.engine.rows import Contact, World
 from itinerant.model.engine.runner import Runner
-from itinerant.model.interventions import Intervention, SetParameters, read_interventions
-from itinerant.model.networks import Network, generate_network, list_neighbours
+from itinerant.model.interventions import (
+    Intervention,
+    Reseed,
+    SetParameters,
+    check_people,
+    read_interventions,
+)
+from itinerant.model.network_interventions import newcomer_classes
+from itinerant.model.networks import Network, generate_network
+from itinerant.model.stepping import Stepping, step_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# Attributes that a subclass might otherwise assign to for its own ends, each with the way to do that.
+RESERVED = dict.fromkeys(
+    (
+        "blueprint",
+        "changes",
+        "description",
+        "grid",
+        "history",
+        "memory",
+        "network",
+        "parameters",
+        "population",
+        "runner",
+        "world",
+    ),
+    "Choose another name; or to give the model a network, pass network= to its constructor",
+) | {"seed": "Give rng= to the constructor, or call model.reset_rng(seed)"}
 
-class Model(LazyModel):
-    """A fixed population of agents on a network.
+
+class FromBlueprint:
+    """On a class, its description with its own agent and world classes. A model keeps its own."""
+
+    def __get__(self, model: Any, cls: Any) -> Description:
+        return blueprint_of(cls.cast()).description
+
+
+class Model(Stepping):
+    """Agents on a network.
 
     Args:
         rng: The seed. If None, one is drawn; either way it is kept as `seed`.
         agent_class: A subclass for all agents, or a dict that gives one to some nodes.
+        world_class: A subclass of the model's world.
         interventions: Things to do in mid-run; see `itinerant.model.interventions`.
-        summary_at: The step whose row in the collector also gets `summary()`, for `mesa.batch_run`.
+        summary_at: The step whose row in the collector also gets `summary()`, as does the last row.
         record_agents: Whether to keep every agent's history.
         threads: The most threads that a large population may use; by default, one for each core.
+        interpreted: Whether to run everything in Python, so that breakpoints work.
         model_reporters, agent_reporters: Further columns, each a function or an attribute's name.
         parameters: See `itinerant params MODEL`.
     """
 
-    description: ClassVar[Description]
-    layout: ClassVar[Layout]
+    description: Description = FromBlueprint()  # type: ignore[assignment]
+    agent_class: Any = None
+    world_class: Any = None
+    start: ClassVar[Sequence[str]] = ()  # the passes that set the world and each new row up
+    passes: ClassVar[Sequence[str]]  # those of a step, of which the last only measures
     reporters: ClassVar[Reporters] = {}  # a subclass's further columns
-    lists_all_ties: ClassVar[bool] = True  # even those of a complete network
-    world_class: type | None = None
+
+    agent_base: ClassVar[type[Agent]]
+    world_base: ClassVar[type[World]]
+    rows: ClassVar[Mapping[str, type]] = {"tie": Contact}  # the class of each further table
+    lists_all_ties: ClassVar[bool] = False  # even those of a complete network
+    parameter_class: ClassVar[type[Parameters]]
+    agent_parameter_class: ClassVar[type[Parameters] | None] = None  # if agents see other parameters
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if isinstance(about := vars(cls).get("description"), Description):
+            cls._about, cls.parameter_class = about, about.parameters
+            del cls.description
+        for name in (name for name in RESERVED.keys() - {"network"} if name in vars(cls)):
+            raise ValueError(f"{cls.__name__}.{name} would hide the model's own. {RESERVED[name]}.")
 
     def __init__(
         self,
         *,
         rng: Any = None,
         agent_class: type[Agent] | Mapping[Hashable, type[Agent]] | None = None,
+        world_class: type[World] | None = None,
         interventions: Iterable[Any] = (),
         summary_at: int | None = None,
         record_agents: bool = True,
         threads: int | None = None,
+        interpreted: bool = False,
         model_reporters: Reporters | None = None,
         agent_reporters: Reporters | None = None,
         **parameters: Any,
     ) -> None:
-        scenario = parameters.pop("scenario", None)  # SolaraViz passes one
-        if rng is None:
-            rng = parameters.pop("seed", getattr(scenario, "rng", None))
-        elif "seed" in parameters:
-            raise ValueError("Give the seed as rng or seed, not both.")
-        self.seed = settings.read_seed(rng)
-        self.initial_parameters: Any = self.read_parameters(parameters)
-        self._parameters = self.initial_parameters
-        self.interventions = self.read_interventions(interventions, self.initial_parameters)
+        rng, parameters = settings.read_scenario(rng, parameters)
         if summary_at is not None:
             summary_at = settings.whole_number("summary_at", summary_at, 0, settings.MAX_STEPS)
-        if record_agents not in (True, False):
-            raise ValueError(f"record_agents must be true or false, not {record_agents!r}.")
+        for name, flag in (("record_agents", record_agents), ("interpreted", interpreted)):
+            if flag not in (True, False):
+                raise ValueError(f"{name} must be true or false, not {flag!r}.")
         if threads is not None:
             threads = settings.whole_number("threads", threads, 1, 1024)
-        self.summary_at, self.record_agents = summary_at, bool(record_agents)
+        interventions = list(interventions) if hasattr(interventions, "__next__") else interventions
+        own = self.__dict__
+        own.update(agent_class=agent_class or self.agent_class, world_class=world_class or self.world_class)
+        blueprint = blueprint_of(self.cast(self.agent_class, self.world_class, interventions))
+        initial = _read_parameters(blueprint, parameters)
+        own.update(seed=settings.read_seed(rng), summary_at=summary_at, record_agents=bool(record_agents))
+        own.update(
+            initial_parameters=initial,
+            _parameters=initial,
+            blueprint=blueprint,
+            description=blueprint.description,
+        )
+        self.interventions = _read_interventions(blueprint, interventions, initial)
+        self._given = list(self._interventions_at(0))
         super().__init__(rng=self.seed)
 
-        self.agent_class = agent_class  # as given
-        self.network = self.make_network()
-        self._usual_class, self._exceptions = settings.read_agent_classes(
-            agent_class, self.layout, self.network
-        )
-        self.agent_classes = list(dict.fromkeys([self._usual_class, *self._exceptions.values()]))
-        self._has_agents = False
-        self.memory = Memory(self.layout, self.agent_parameters(), self.make_agents)
-        self.world = self.memory.world
-        self.world.seed = self.seed
-        self.memory.create(self.layout.agent, self.network.size)
-        self.history = History(self.memory, list(self.description.agent_columns) if record_agents else [])
+        network = self.make_network()
+        memory = Memory(self, blueprint.layout, self.agent_parameters())
+        own.update(changes=Changes(self, network), memory=memory, world=memory.world, history=History(memory))
+        self._fill_memory(network)
         self.history.check_fits(summary_at or 0)
-        self.runner = Runner(self.memory, self.history, self.on_halt, threads)
-        self._spread(getattr(self.parameters, "heterogeneity", {}))
-        self.build()
-        self.set_up()
-        if agent_class is not None:
-            self.make_agents()  # now, since their constructors may change their state
-        self.runner.take_stock()
+        own["runner"] = Runner(
+            memory, self.history, blueprint.passes, threads, bool(interpreted) or not IS_COMPILING
+        )
+        self.start_rows()
+        self.changes.take_requests()
 
         self.datacollector = self._collector = Collector(self, model_reporters or {}, agent_reporters or {})
         self.history.record()
         self._after_step()
 
+    def _fill_memory(self, network: Network) -> None:
+        memory = self.memory
+        memory.raw(WORLD, "seed")[0] = self.seed
+        memory.apply_defaults(WORLD)
+        memory.create(AGENT, network.size)
+        memory.raw(AGENT, "unique_id")[:] = np.arange(1, network.size + 1)
+        self.agent_id_counter = network.size + 1
+        for node, cls in self.agent_class.items() if isinstance(self.agent_class, Mapping) else ():
+            memory.raw(AGENT, CLASS)[network.index(node)] = self.blueprint.cast.agents.index(cls)
+        self.seat_agents(slice(None))
+        self.lay_out_ties()
+        self.build()
+
     # What each model provides
 
     def build(self) -> None:
-        """Create the model's tables, and fill in what the set-up passes do not."""
-        raise NotImplementedError
+        """Create the model's further tables, and fill in what the passes in `start` do not."""
 
-    def set_up(self) -> None:
-        self.runner.set_up()
-
-    def on_halt(self, code: int) -> None:
-        """Raise the error that a pass has signalled, or make the room that it needs."""
-        raise NotImplementedError
+    def attend(self) -> None:
+        """Do what a pass has paused for."""
 
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
         """The run's outcomes so far; None where one is undefined. `diagnose` includes the costly ones."""
@@ -136,7 +194,7 @@ class Model(LazyModel):
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         """What to draw between agents now: pairs of indices, and a weight from 0 to 1 for each."""
-        raise NotImplementedError
+        return self.network.pairs, np.full(self.network.n_ties, 0.5)
 
     def explain_agent(self, agent: Any) -> Explanation:
         """Describe `agent`, which has just acted."""
@@ -148,179 +206,200 @@ class Model(LazyModel):
             return p.network
         return generate_network(p.network, p.n_agents, p.mean_degree, p.rewiring, self.seed)
 
-    def agent_parameters(self) -> Parameters:
-        """What the agents see as `p`."""
-        return self.parameters
+    @classmethod
+    def describe(cls, blueprint: Blueprint) -> Description:
+        return blueprint.extend(cls._about)
 
-    def list_neighbours(self, table: type) -> None:
-        """Fill each agent's `neighbours` with rows of `table`, unless the network is complete."""
-        self.world.is_complete = complete = self.network.is_complete
-        self.memory.create(table, 0 if complete else 2 * self.network.n_ties)
-        if not complete:
-            start, stop = self.column("neighbours_start"), self.column("neighbours_stop")
-            agents = self.memory.column(table, "agent")
-            list_neighbours(self.network.pairs, start, stop, agents, np.empty_like(agents))
+    @classmethod
+    def passes_for(cls, cast: Cast) -> Sequence[str]:
+        return cls.passes
 
-    def blame(self, agent: Agent) -> str:
-        """The start of a message about what `agent` did wrong."""
-        return f"The {type(agent).__name__} on node {agent.pos!r}, at step {self.world.step},"
+    @classmethod
+    def measuring(cls, blueprint: Blueprint) -> type[World]:
+        """The class of the world itself."""
+        return blueprint.cast.world
+
+    # Classes
+
+    @classmethod
+    def cast(cls, agent_class: Any = None, world_class: Any = None, interventions: Any = ()) -> Cast:
+        given = agent_class or cls.agent_class
+        some = given.values() if isinstance(given, Mapping) else ()
+        usual = next(
+            (each for each in (given, cls.agent_class) if each and not isinstance(each, Mapping)),
+            cls.agent_base,
+        )
+        agents = tuple(dict.fromkeys(classes_of([usual, *some], cls.agent_base, "agent_class")))
+        later = classes_of(newcomer_classes(interventions), cls.agent_base, "A newcomer's class")
+        (world,) = classes_of([world_class or cls.world_class], cls.world_base, "world_class")
+        return Cast(cls, agents, world, tuple(each for each in dict.fromkeys(later) if each not in agents))
+
+    @classmethod
+    def with_classes(
+        cls, agent_class: Any = None, world_class: Any = None, interventions: Any = ()
+    ) -> type["Model"]:
+        """The model whose description and parameters include what these classes, and newcomers', declare."""
+        if (cast := cls.cast(agent_class, world_class, interventions)) == cls.cast():
+            return cls
+        return _with_cast(
+            cast, tuple(agent_class.items()) if isinstance(agent_class, Mapping) else agent_class
+        )
+
+    def adopt_blueprint(self, blueprint: Blueprint) -> None:
+        own = self.__dict__
+        for name in ("initial_parameters", "_parameters"):
+            own[name] = blueprint.parameters.checked(
+                {each: getattr(own[name], each) for each in own[name].model_fields_set}
+            )
+        own.update(blueprint=blueprint, description=blueprint.description)
+        self.memory.adopt_layout(blueprint.layout, self.agent_parameters())
+        self.take_roster()
+        self._collector.meet_classes()
 
     # Settings
 
     @classmethod
-    def with_classes(cls, agent_class: Any = None, world_class: type | None = None) -> type["Model"]:
-        """The model whose description and parameters include what these classes declare."""
-        return cls
-
-    @classmethod
     def read_parameters(cls, values: Mapping[str, Any]) -> Any:
         """Check parameters without building anything. Raises a ValueError that names the first bad one."""
-        known = cls.description.parameters.model_fields
-        for name in values:
-            if name not in known:
-                options = Model.__init__.__kwdefaults__ or ()
-                raise unknown_name(name, [*known, *(option for option in options if option != name)])
-        return settings.read_parameters(cls.description.parameters, values, cls.lists_all_ties)
+        return _read_parameters(blueprint_of(cls.cast()), values)
 
     @classmethod
     def read_interventions(cls, given: Iterable[Any], parameters: Parameters) -> list[Intervention]:
         """Check interventions without building anything."""
-        return read_interventions(given, cls.description.interventions, parameters)
+        return _read_interventions(blueprint_of(cls.cast()), given, parameters)
 
     @property
     def parameters(self) -> Any:
         """The parameters now in force."""
         return self._parameters
 
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if "description" in vars(cls):
-            for name in cls.description.parameters.model_fields.keys() - {"network"}:
-                setattr(cls, name, parameter_attribute(name))
-            for name in cls.description.columns:
-                setattr(cls, name, world_attribute(name))
+    def __getattr__(self, name: str) -> Any:
+        """Parameters and the world's columns are attributes, as in any Mesa model."""
+        own = self.__dict__
+        if "blueprint" in own and name in own["blueprint"].attributes:
+            return getattr(own["world"] if name in self.blueprint.layout.recorded else self._parameters, name)
+        return object.__getattribute__(self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        blueprint = self.__dict__.get("blueprint")
+        if name in RESERVED:
+            raise ValueError(f"model.{name} is the model's own. {RESERVED[name]}.")
+        if name not in (blueprint.attributes if blueprint else self.parameter_class.model_fields):
+            object.__setattr__(self, name, value)
+        elif not blueprint or "runner" not in self.__dict__:
+            raise ValueError(f"Give {name} to the constructor, as in super().__init__({name}=...).")
+        elif name in blueprint.layout.recorded:
+            setattr(self.world, name, value)
+        elif value != getattr(self._parameters, name):
+            self.set(**{name: value})
 
     def set(self, **values: Any) -> None:
         """Change parameters for all agents from the next step on."""
-        self.intervene(SetParameters.kind, values=values)
+        self.change(SetParameters.kind, values=values)
+
+    def reset_rng(self, rng: Any = None) -> None:
+        """Change the luck of the steps to come; without `rng`, back to the first seed's. The past stays."""
+        self.change(Reseed.kind, seed=self.seed if rng is None else settings.read_seed(rng))
+
+    reset_randomizer = reset_rng
+
+    def adopt_seed(self, seed: int) -> None:
+        self.memory.raw(WORLD, "seed")[0] = seed
+        super().reset_rng(seed)
+        self.random.seed(seed)
+
+    def change(self, kind: str, **details: Any) -> None:
+        """What the model's own code does is not an intervention, since a repeat of the run does it again."""
+        if self.runner.holds_changes or self._progress:
+            self._read_now(kind, details).apply(self)
+        else:
+            self.intervene(kind, **details)
+
+    def _read_now(self, kind: str, details: Mapping[str, Any]) -> Intervention:
+        data = {"step": max(self.history.rows - 1, 0), "kind": kind, **details}
+        cast = self.blueprint.cast
+        parameters = self.initial_parameters
+        if (cls := details.get("agent_class")) is not None and cls not in cast.all_agents:
+            classes_of([cls], self.agent_base, "A newcomer's class")
+            wider = blueprint_of(Cast(cast.model, cast.agents, cast.world, (*cast.newcomers, cls))).parameters
+            parameters = wider.checked(
+                {name: getattr(parameters, name) for name in parameters.model_fields_set}
+            )
+        return read_interventions([data], self.description.interventions, parameters)[0]
 
     def intervene(self, kind: str, **details: Any) -> None:
         """Intervene now, or at a later `step=`. It joins `interventions`, so the run can be repeated."""
-        data = {"step": self.history.rows - 1, "kind": kind, **details}
-        (intervention,) = self.read_interventions([data], self.initial_parameters)
-        if intervention.step < self.history.rows - 1:
-            raise ValueError(
-                f"Step {intervention.step} is past: this model has reached step {self.history.rows - 1}."
-            )
-        if intervention.step == self.history.rows - 1:
+        intervention, now = self._read_now(kind, details), self.history.rows - 1
+        if intervention.step < now:
+            raise ValueError(f"Step {intervention.step} is past: this model has reached step {now}.")
+        if not now and type(self).__init__ is not Model.__init__ and intervention in self._given:
+            return self._given.remove(intervention)  # a repeat of the run was given what the constructor does
+        if intervention.step == now:
             intervention.apply(self)
-        self.interventions = sorted([*self.interventions, intervention], key=lambda each: each.step)
+        else:
+            to_come = [each for each in self.interventions if now < each.step <= intervention.step]
+            check_people([*to_come, intervention], self.changes)
+            self.admit(details.get("agent_class"))
+        return insort(self.interventions, intervention, key=step_of)
 
     def adopt(self, parameters: Parameters, names: Iterable[str]) -> None:
         """Put `parameters` in force, of which `names` are new."""
+        self.changes.carry_out()
         self._parameters = parameters
         self.memory.set_parameters(self.agent_parameters(), names)
         spreads = getattr(parameters, "heterogeneity", {})
-        self._spread({name: spreads[name] for name in names if name in spreads})
+        self.spread({name: spreads[name] for name in names if name in spreads})
 
-    def _spread(self, spreads: Mapping[str, float]) -> None:
-        for name, variation in spreads.items():
-            draws = uniforms(self.seed, -1000 - zlib.crc32(name.encode()), self.network.size)
-            mean, declaration = getattr(self.parameters, name), self.parameters.declared()[name]
-            self.memory.personal(name)[:] = settings.spread_around(mean, variation, declaration, draws)
-
-    # Agents
-
-    def make_agents(self) -> None:
-        if not self._has_agents:
-            self._has_agents = True
-            classes = [self._exceptions.get(index, self._usual_class) for index in range(self.network.size)]
-            agents = [self.memory.attach(self.layout.agent, cls, index) for index, cls in enumerate(classes)]
-            for agent in agents:
-                agent.__init__(self)
-
-    def register_agent(self, agent: mesa.Agent) -> None:
-        if isinstance(agent, Agent):
-            if "index" not in vars(agent):
-                raise ValueError("The population is fixed. Choose its members with n_agents and agent_class.")
-            agent.pos = self.network.nodes[agent.index]
-        super().register_agent(agent)
-
-    def deregister_agent(self, agent: mesa.Agent) -> None:
-        if isinstance(agent, Agent):
-            raise ValueError("The population is fixed, so an agent cannot be removed.")
-        super().deregister_agent(agent)
-
-    @property
-    def population(self) -> Sequence[Any]:
-        """The agents, in the order of the network's nodes."""
-        return self.world.agents
-
-    def agent_at(self, node: Hashable) -> Any:
-        return self.population[self.network.index(node)]
-
-    def column(self, name: str) -> np.ndarray:
-        """One attribute of every agent, as an array that can also be written to."""
-        if name not in (known := self.layout.columns[self.layout.agent]):
-            raise unknown_name(name, known, "attribute")
-        return self.memory.column(self.layout.agent, name)
+    # Asking
 
     def marks(self) -> list[tuple[int, str]]:
         """The step and label of each intervention, for a time axis."""
-        return [(each.step, each.label()) for each in self.interventions]
+        return [(each.step, label) for each in self.interventions if (label := each.label())]
 
     def diagnosed_series(self) -> np.ndarray:
         """What a test of itinerancy is given: steps, from the first, by `description.diagnosed_columns`."""
         return np.column_stack([self.history.world(name)[1:] for name in self.description.diagnosed_columns])
 
-    @cached_property
-    def grid(self) -> mesa.space.NetworkGrid:
-        """The agents on a NetworkX graph. Changing the graph does not change the model's ties."""
-        grid = mesa.space.NetworkGrid(self.network.graph())
-        for node, agent in zip(self.network.nodes, self.population, strict=True):
-            agent.pos = None
-            grid.place_agent(agent, node)
-        return grid
-
     def explain(self, node: Hashable) -> Explanation:
         """How the agent on `node` will weigh its options in the next step. The model is left as it is."""
         index = self.network.index(node)
         ahead = copy.deepcopy(self, {id(self.history): self.history, id(self._collector): self._collector})
-        ahead.keep_time(self.steps + 1)
-        ahead.runner.look_ahead()
-        return ahead.explain_agent(ahead.population[index])
+        ahead.look_ahead(agent := ahead.population[index])
+        return ahead.explain_agent(agent)
 
-    # Stepping
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        made = memo[id(self)] = object.__new__(type(self))
+        made.__dict__.update(copy.deepcopy(self.__dict__, memo))
+        rows = [memo.get(id(row)) for table in self.memory.tables.values() for row in table.rows.values()]
+        rebind_functions([made, *filter(lambda row: row is not None, rows)], memo)
+        return made
 
-    def step(self) -> None:
-        """Every agent perceives, plans and acts; then the world responds, and the step is recorded."""
-        self.runner.all_compiled()
-        self.runner.advance(1)
-        self._after_step()
-        if self.datacollector is not self._collector and type(self).step is Model.step:
-            self.datacollector.collect(self)
 
-    def take_steps_at_once(self, steps: int) -> None:
-        self.history.check_fits(steps)
-        plain = type(self).step is Model.step and self.datacollector is self._collector
-        now, last = self.steps, self.steps + steps
-        while now < last and plain and not self._collector.has_extras and self.runner.all_compiled():
-            stop = self.summary_at if self.summary_at and now < self.summary_at < last else last
-            for intervention in self.interventions:
-                stop = intervention.step if now < intervention.step < stop else stop
-            try:
-                self.runner.advance(stop - now)
-            finally:
-                self.keep_time(now := self.history.rows - 1)
-                if now == stop:
-                    self._after_step()
+def _read_parameters(blueprint: Blueprint, values: Mapping[str, Any]) -> Any:
+    known = blueprint.parameters.declared()
+    for name in values:
+        if name not in known:
+            options = Model.__init__.__kwdefaults__ or ()
+            raise unknown_name(name, [*known, *(option for option in options if option != name)])
+    return settings.read_parameters(blueprint.parameters, values, blueprint.cast.model.lists_all_ties)
 
-    def _after_step(self) -> None:
-        step = self.history.rows - 1
-        if self._collector.has_extras:
-            self._collector.add_extras()
-        if step == self.summary_at:
-            self._collector.add_summary()
-        for intervention in self.interventions:
-            if intervention.step == step:
-                intervention.apply(self)
+
+def _read_interventions(blueprint: Blueprint, given: Iterable[Any], parameters: Any) -> list[Intervention]:
+    found = read_interventions(given, blueprint.description.interventions, parameters)
+    network = getattr(parameters, "network", None)
+    check_people(found, network if isinstance(network, Network) else ())
+    return found
+
+
+@lru_cache(128)
+def _with_cast(cast: Cast, given: Any) -> type[Model]:
+    """Calling it gives a plain `cast.model` with these classes, which can be pickled."""
+    classes = {"agent_class": dict(given) if isinstance(given, tuple) else given, "world_class": cast.world}
+    members = {
+        "__new__": lambda cls, **arguments: cast.model(**classes | arguments),
+        "cast": classmethod(
+            lambda cls, *arguments: cast if not any(arguments) else cast.model.cast(*arguments)
+        ),
+        "__module__": __name__,
+    }
+    return type(cast.model.__name__, (cast.model,), members)

@@ -34,6 +34,7 @@ class Look:
     gauge: tuple[str, str] | None = None  # an attribute from 0 to 1, drawn around each agent, and its name
     badges: Mapping[str, str] = field(default_factory=dict)  # up to two true-or-false attributes, with names
     offers: tuple[Offer, ...] = ()
+    states: tuple[Any, ...] = ()  # the values that the legend names, unless they are 0, 1, 2, ...
     uncounted: str | None = None  # the badge of agents whom the model's shares leave out
     tallies: Mapping[str, str] = field(default_factory=dict)  # entries of the summary beside the outcomes
 

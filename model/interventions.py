@@ -1,12 +1,13 @@
 """Things done to a model in mid-run. They are plain data, the same for scripts, sweeps and the page."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pydantic
 
 from itinerant.agents.declarations import Parameters, unknown_name
 from itinerant.agents.validation import Checked, validated
+from itinerant.model.settings import MAX_SEED
 
 if TYPE_CHECKING:
     from itinerant.model.base import Model
@@ -19,8 +20,15 @@ class Intervention(Checked):
 
     step: int = pydantic.Field(ge=0)
 
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self
+
     def apply(self, model: "Model") -> None:
         raise NotImplementedError
+
+    def people(self) -> Sequence[Hashable]:
+        """The nodes that must be there by then."""
+        return ()
 
     def check(self, parameters: Parameters) -> None:
         """Raise a ValueError if this cannot be done to a model with these parameters."""
@@ -57,6 +65,33 @@ class SetParameters(Intervention):
         return ", ".join(f"{name} = {value}" for name, value in self.values.items())
 
 
+class Reseed(Intervention):
+    """Change the luck of the steps to come."""
+
+    kind = "reseed"
+
+    seed: int = pydantic.Field(ge=0, le=MAX_SEED)
+
+    def apply(self, model: "Model") -> None:
+        model.adopt_seed(self.seed)
+
+    def label(self) -> str:
+        return f"seed {self.seed}"
+
+
+def check_people(interventions: Iterable[Intervention], present: Container[Hashable]) -> None:
+    """Refuse a name that nobody has or will be given. An agent may bring in a numbered newcomer."""
+    coming = set()
+    for each in interventions:
+        for node in each.people():
+            if not (
+                isinstance(node, Hashable)
+                and (node in present or node in coming or (type(node) is int and node >= 0))
+            ):
+                raise ValueError(f"Intervention {each.kind} at step {each.step}: there is no node {node!r}.")
+        coming.add(getattr(each, "newcomer", None))
+
+
 def read_interventions(
     given: Iterable[Any], kinds: Iterable[type[Intervention]], parameters: Parameters
 ) -> list[Intervention]:
@@ -65,7 +100,7 @@ def read_interventions(
         raise ValueError(
             "interventions must be a list. To give mesa.batch_run one, put it in a further list."
         )
-    known = {cls.kind: cls for cls in kinds}
+    known = {cls.kind: cls for cls in kinds} | {Reseed.kind: Reseed}
     found = [_read(item.as_data() if isinstance(item, Intervention) else item, known) for item in given]
     for intervention in found:
         intervention.check(parameters)

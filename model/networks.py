@@ -11,7 +11,8 @@ import numpy as np
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, MAX_AGENTS, unknown_name
 from itinerant.agents.elementary import log
-from itinerant.model.engine.native import native
+from itinerant.agents.machinery.native import native
+from itinerant.model.engine.collector import labels
 from itinerant.model.engine.noise import uniform
 
 MAX_TIES = 25_000_000
@@ -60,15 +61,36 @@ class Network:
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """The nodes as an array, even if they are tuples."""
-        if isinstance(self.nodes, range):
-            return np.arange(self.size)
-        whole = all(type(node) is int and abs(node) < 2**63 for node in self.nodes)
-        return np.fromiter(self.nodes, dtype=np.int64 if whole else object, count=self.size)
+        return labels(self.nodes)
 
     @cached_property
     def _indices(self) -> dict[Hashable, int]:
         return {node: index for index, node in enumerate(self.nodes)}
+
+    def __contains__(self, node: Any) -> bool:
+        return isinstance(node, Hashable) and node in self._indices
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        """One ascending number for each pair."""
+        return self.pairs[:, 1] << 32 | self.pairs[:, 0]
+
+    def has_tie(self, first: int, second: int) -> bool:
+        """For two indices, the lower one first."""
+        if self.is_complete:
+            return True
+        place = self.keys.searchsorted(key := second << 32 | first)
+        return bool(place < self.n_ties and self.keys[place] == key)
+
+    def changed(self, nodes: Sequence[Hashable], keys: np.ndarray | None) -> "Network":
+        """A network with these people and ties, whose graph keeps their attributes."""
+        network = Network(
+            nodes, None if keys is None else np.column_stack([keys & (2**32 - 1), keys >> 32]), self.note
+        )
+        network._source = self._source
+        vars(network).update({"keys": keys} if keys is not None else {})
+        vars(network).update({"_indices": self._indices} if nodes is self.nodes else {})
+        return network
 
     def index(self, node: Hashable) -> int:
         """The index of the agent on `node`."""
@@ -80,11 +102,11 @@ class Network:
 
     def graph(self) -> nx.Graph:
         """A new NetworkX graph, with the attributes of the one that was given, if any."""
-        if self._source is not None:
-            return self._source.copy()
-        graph = nx.Graph()
-        graph.add_nodes_from(self.nodes)
-        graph.add_edges_from(self.labels[self.pairs].tolist())
+        graph, source = nx.Graph(), nx.Graph() if self._source is None else self._source
+        graph.graph.update(source.graph)
+        graph.add_nodes_from((node, source.nodes.get(node, {})) for node in self.nodes)
+        ties = self.labels[self.pairs].tolist()
+        graph.add_edges_from([(*tie, source.get_edge_data(*tie, {})) for tie in ties] if source else ties)
         return graph
 
 
@@ -162,10 +184,11 @@ def _random_pairs(size: int, chance: float, seed: int) -> np.ndarray:
 
 
 @native
-def list_neighbours(
-    pairs: np.ndarray, start: np.ndarray, stop: np.ndarray, neighbour: np.ndarray, pair: np.ndarray
-) -> None:
-    """Fill in, from `start[i]` to `stop[i]`, agent i's neighbours in ascending order and the pair of each."""
+def list_neighbours(pairs: np.ndarray, start: np.ndarray, stop: np.ndarray, *columns: np.ndarray) -> None:
+    """Fill in, from `start[i]` to `stop[i]`, agent i's neighbours in ascending order.
+
+    Of three `columns`, the second gets i itself, and the third the place of each pair.
+    """
     stop[:] = 0
     for place in range(len(pairs)):
         stop[pairs[place, 0]] += 1
@@ -177,5 +200,7 @@ def list_neighbours(
     for place in range(len(pairs)):
         for side in range(2):
             index = pairs[place, side]
-            neighbour[stop[index]], pair[stop[index]] = pairs[place, 1 - side], place
+            columns[0][stop[index]] = pairs[place, 1 - side]
+            if len(columns) > 1:
+                columns[len(columns) - 2][stop[index]], columns[len(columns) - 1][stop[index]] = index, place
             stop[index] += 1

@@ -17,6 +17,7 @@ import numpy as np
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
 from itinerant.model import MODELS, Model, model_named
+from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import Network
 from itinerant.model.settings import MAX_SEED, MAX_STEPS, whole_number
 from itinerant.model.user_code import classes_in
@@ -65,12 +66,14 @@ class Scenario:
     @property
     def classes(self) -> list[type]:
         """The user's classes that the run needs."""
-        return classes_in(self.model_class, self.agent_class, self.world_class)
+        return classes_in(
+            self.model_class, self.agent_class, self.world_class, *newcomer_classes(self.interventions)
+        )
 
     def build(self, **options: Any) -> Model:
         """The model at step 0. `options` are further arguments, such as `record_agents`."""
         options = self.class_arguments | options
-        described = self.base.with_classes(*map(options.get, CLASSES[1:]))
+        described = self.base.with_classes(*map(options.get, CLASSES[1:]), self.interventions)
         described.read_parameters(self.parameters)  # so that an option cannot pass for a parameter
         return self.base(rng=self.seed, interventions=self.interventions, **self.parameters, **options)
 
@@ -108,7 +111,7 @@ class Scenario:
         model = found["model_class"] or model_named(data.get("model"))
         if not issubclass(model, Model):
             raise ValueError(f"The scenario's model_class, {model.__name__}, is not a model.")
-        model = model.with_classes(found["agent_class"], found["world_class"])
+        model = model.with_classes(found["agent_class"], found["world_class"], data.get("interventions"))
         values = data.get("parameters", {})
         if not isinstance(values, dict):
             raise ValueError("A scenario's parameters must be a table of names and values.")
@@ -133,7 +136,9 @@ class Scenario:
     def to_python(self) -> str:
         """A script that repeats the run exactly."""
         cls, plain = self.base, self.from_json(self.to_json(), self.classes)  # only literals are left
-        declared = cls.with_classes(self.agent_class, self.world_class).description.parameters.declared()
+        declared = cls.with_classes(
+            self.agent_class, self.world_class, self.interventions
+        ).description.parameters.declared()
         values = {name: repr(v) for name, v in plain.parameters.items() if v != declared[name].default}
         values |= {name: _class_literal(value) for name, value in plain.class_arguments.items()}
         lines = [f"from itinerant.model import {cls.__name__}"] * (self.model_class is None)
@@ -145,7 +150,7 @@ class Scenario:
             lines += [f"network.add_nodes_from({pformat(nodes, compact=True)})"]
             lines += [f"network.add_edges_from({pformat(ties, compact=True)})", ""]
             values["network"] = "network"
-        if items := "".join(f"        {each!r},\n" for each in plain.interventions):
+        if items := "".join(f"        {_literal(each)},\n" for each in plain.interventions):
             values["interventions"] = f"[\n{items}    ]"
         arguments = "".join(f"    {name}={value},\n" for name, value in {"rng": self.seed, **values}.items())
         lines += [
@@ -183,6 +188,9 @@ def _find_classes(data: Mapping[str, Any], offered: Mapping[str, type]) -> dict[
             found[entry] = {node: find(entry, name) for node, name in names.items()}
         elif data.get(entry) is not None:
             found[entry] = find(entry, data[entry])
+    for each in data["interventions"] if isinstance(data.get("interventions"), list) else ():
+        if isinstance(each, dict) and each.get("agent_class") is not None:
+            each["agent_class"] = find("agent_class", each["agent_class"])
     if missing:
         raise ValueError(
             f"This scenario was run with {' and '.join(missing)}, and cannot be repeated without. Give "
@@ -195,6 +203,13 @@ def _class_literal(given: Any) -> str:
     if isinstance(given, Mapping):
         return "{" + ", ".join(f"{node!r}: {cls.__name__}" for node, cls in given.items()) + "}"
     return str(given.__name__)
+
+
+def _literal(intervention: Mapping[str, Any]) -> str:
+    entries = (
+        f"{name!r}: {v.__name__ if isinstance(v, type) else repr(v)}" for name, v in intervention.items()
+    )
+    return "{" + ", ".join(entries) + "}"
 
 
 def _import_line(cls: type) -> str:
@@ -211,6 +226,8 @@ def as_data(value: Any) -> Any:
     """For `json.dumps(default=...)`. A node that JSON has no form for is stored as its text."""
     if isinstance(value, Network):
         return {"nodes": list(value.nodes), "ties": value.pairs.tolist()}
+    if isinstance(value, type):
+        return value.__name__
     return value.item() if isinstance(value, np.generic) else str(value)
 
 

@@ -1,16 +1,15 @@
-"""Checks what a model is built from: its seed, parameters, agent classes and their spread."""
+"""Checks what a model is built from: its seed, its parameters and their spread."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
+import mesa.experimental.scenarios
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from itinerant.agents.base import Agent
 from itinerant.agents.declarations import Declaration, Parameters
-from itinerant.model.engine.layout import Layout
-from itinerant.model.networks import Network, check_ties, expected_ties, load_network
+from itinerant.model.networks import check_ties, expected_ties, load_network
 
 MAX_SEED = 2**63 - 1
 MAX_STEPS = 100_000_000
@@ -25,6 +24,22 @@ def read_seed(rng: Any) -> int:
     if isinstance(rng, str) and rng.isdecimal():  # as a text box in SolaraViz gives it
         rng = int(rng)
     return whole_number("The seed", rng, 0, MAX_SEED)
+
+
+def read_scenario(rng: Any, parameters: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The seed and the parameters, with those of a Mesa `Scenario` among them taken in."""
+    if "seed" in parameters and rng is not None:
+        raise ValueError("Give the seed as rng or seed, not both.")
+    given = {"rng": parameters.pop("seed", rng)}
+    if (scenario := parameters.pop("scenario", None)) is None:
+        return given["rng"], parameters
+    if not isinstance(scenario, mesa.experimental.scenarios.Scenario):
+        raise ValueError("scenario must be a Mesa Scenario. For one of itinerant's, call its build().")
+    values = {name: value for name, value in (given | parameters).items() if value is not None}
+    for name, value in scenario:
+        if value is not None and values.setdefault(name, value) is not value and values[name] != value:
+            raise ValueError(f"{name} is {value!r} in the scenario, and is also given as {values[name]!r}.")
+    return values.pop("rng", None), values
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
@@ -50,27 +65,6 @@ def read_parameters[P: Parameters](cls: type[P], values: Mapping[str, Any], list
             "Leave n_agents out."
         )
     return parameters.changed({"network": network, "n_agents": network.size})
-
-
-def read_agent_classes(
-    given: Any, layout: Layout, network: Network
-) -> tuple[type[Agent], dict[int, type[Agent]]]:
-    """The class of most agents, and the exceptions by index."""
-    base = layout.agent
-    exceptions: Mapping[Hashable, Any] = given if isinstance(given, Mapping) else {}
-    usual = base if given is None or isinstance(given, Mapping) else given
-    for cls in (usual, *exceptions.values()):
-        if not (isinstance(cls, type) and issubclass(cls, base)):
-            raise ValueError(
-                f"agent_class must be a subclass of {base.__name__}, or a dict from nodes to such, "
-                f"not {cls!r}. To give mesa.batch_run a dict, put it in a list."
-            )
-        for name in layout.columns[base] if cls is not base else ():
-            if getattr(cls, name) is not getattr(base, name):
-                raise ValueError(
-                    f"{cls.__name__} hides the state {name}. Set self.{name} in __init__ instead."
-                )
-    return usual, {network.index(node): cls for node, cls in exceptions.items()}
 
 
 def spread_around(mean: float, variation: float, declaration: Declaration, draws: np.ndarray) -> np.ndarray:

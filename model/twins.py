@@ -90,8 +90,11 @@ def follow_twins(
             if step:
                 run.step()
                 twin.step()
-            apart = np.array([twin.column(name) - run.column(name) for name in names], dtype=float)
-            apart[~continuous] = apart[~continuous] != 0  # a choice is the same or it is not
+            if twin.network.nodes != run.network.nodes:
+                raise ValueError("Twins whose members have come to differ cannot be compared.")
+            # A choice is the same or it is not.
+            both = [(twin.column(name), run.column(name)) for name in names]
+            apart = np.array([a - b if a.dtype.kind == "f" else a != b for a, b in both], dtype=float)
             gaps[pair, step] = np.sqrt(np.mean(apart**2))
             disagreement[pair, step] = apart[~continuous].any(axis=0).mean()
     return Twins(gaps, disagreement)

@@ -44,6 +44,7 @@ class CultureAgent(Agent):
     # Today
     valence: float  # the chance that it feels good
     host: CultureAgent  # whom it visits; itself, if it stays home
+    visited_stranger: bool
     conversations: Sequence[Conversation]
 
     def perceive(self) -> None:
@@ -140,7 +141,7 @@ class CultureAgent(Agent):
         p = self.p
         precision = confidence(self.valence if p.valence_sets_expression else NEUTRAL, p)
         meant = meaning(self.belief, precision, self.new_habit / self.old_habit, p)
-        return wording(meant, self.noise, partner.index, p) if p.noisy_expression else meant
+        return wording(meant, self.noise, partner, p) if p.noisy_expression else meant
 
     def update_belief(self) -> None:
         """Be persuaded by one's own words and by the others' (eqs 5 and 2). A rogue never is.

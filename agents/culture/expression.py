@@ -3,7 +3,7 @@
 A belief or remark is one number: support for the new idea, from 0 (the old idea) to 1.
 """
 
-from itinerant.agents.base import Noise
+from itinerant.agents.base import Agent, Noise
 from itinerant.agents.culture.parameters import CultureParameters
 from itinerant.agents.elementary import clip, equation, log, logit, sigmoid
 
@@ -39,7 +39,7 @@ def meaning(belief: float, precision: float, habit_odds: float, p: CultureParame
 
 
 @equation
-def wording(meant: float, noise: Noise, listener: int, p: CultureParameters) -> float:
+def wording(meant: float, noise: Noise, listener: Agent, p: CultureParameters) -> float:
     """What comes out, as log-odds: a Dirichlet draw around what was `meant` (eq 10).
 
     eq 10: o ∼ Beta(c σ(w), c σ(−w))

@@ -27,4 +27,4 @@ class IsingAgent(Agent):
 
     def act(self) -> None:
         """Draw an action with the planned probability."""
-        self.action = 1 if self.noise.uniform(CHOICE) < self.express_probability else 0
+        self.action = 1 if self.noise.happens(CHOICE, self.express_probability) else 0

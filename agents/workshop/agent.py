@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import sqrt
 
-from itinerant.agents.base import Agent
+from itinerant.agents.base import Agent, Fixed
 from itinerant.agents.elementary import clip, sigmoid
 from itinerant.agents.inference import kalman_update, softmax
 from itinerant.agents.workshop import planning
@@ -75,9 +75,8 @@ class WorkshopAgent(Agent):
 
     def act(self) -> None:
         """Draw an action with the planned probabilities (eq 57)."""
-        draw = self.noise.uniform(CHOICE)
-        rest, chat = self.rest_probability, self.chat_probability
-        self.action = REST if draw < rest else CHAT if draw < rest + chat else EXPRESS
+        rest, chat, express = self.rest_probability, self.chat_probability, self.express_probability
+        self.action = self.noise.choose(CHOICE, rest, chat, express)
 
     def infer_ties(self) -> None:
         """Revise the belief about each neighbour."""
@@ -154,11 +153,11 @@ class WorkshopAgent(Agent):
 class Tie:
     """What an agent believes about the trust between itself and one neighbour."""
 
-    owner: WorkshopAgent
-    neighbour: WorkshopAgent
+    owner: Fixed[WorkshopAgent]
+    neighbour: Fixed[WorkshopAgent]
     mean: float  # m_W
     variance: float  # v_W
-    bond: Bond
+    bond: Fixed[Bond]
 
     def infer(self) -> None:
         """Predict how the tie has changed (eq 15). Only a chat gives a cue to check that against."""
@@ -167,7 +166,7 @@ class Tie:
         mean = next_tie_trust(self.mean, in_step, sigmoid(owner.trust_mean), p)
         variance = next_variance(self.variance, p.tie_decay, p.tie_noise)
         if owner.last_action == CHAT:
-            warm = owner.noise.uniform(CUE, self.neighbour.index) < self.bond.strength
+            warm = owner.noise.uniform(CUE, self.neighbour) < self.bond.strength
             mean, variance = jaakkola_update(mean, variance, warm)
         self.mean, self.variance = mean, variance
 
@@ -175,7 +174,7 @@ class Tie:
 class Bond:
     """The true trust between two neighbours, which neither can see."""
 
-    first: WorkshopAgent
-    second: WorkshopAgent
+    first: Fixed[WorkshopAgent]
+    second: Fixed[WorkshopAgent]
     trust: float  # W
     strength: float  # σ(W)

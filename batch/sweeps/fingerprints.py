@@ -19,6 +19,7 @@ from typing import Any
 
 import joblib
 
+from itinerant.model.engine.attributes import as_written
 from itinerant.model.user_code import import_helper, is_own
 
 SHIPPED = ("itinerant.agents", "itinerant.model", "itinerant.analysis", "mesa.agent", "mesa.model")
@@ -51,7 +52,7 @@ def _members(module: ModuleType) -> Iterator[tuple[str, Any]]:
             if isinstance(value, FunctionType) and is_own(value.__globals__):
                 yield f"{module.__name__}.{name}", value
         elif isinstance(value, type) and value.__module__ == module.__name__:
-            for key, member in list(vars(value).items()):
+            for key, member in as_written(value).items():
                 if _functions(member) or (
                     not key.startswith("_") and (callable(member) or _is_plain(member))
                 ):
@@ -213,7 +214,7 @@ class OwnCode:
 
     def _class(self, cls: type) -> Any:
         if is_own_class(cls):
-            for name, member in list(vars(cls).items()):
+            for name, member in as_written(cls).items():
                 if not name.startswith(("__", "_abc_")) or name == "__annotations__" or _functions(member):
                     self._note(f"{cls.__name__}.{name}", member)
             self._note(f"the bases of {cls.__name__}", cls.__bases__)

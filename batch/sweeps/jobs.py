@@ -84,7 +84,7 @@ class Job:
 
     def _run(self, cell: int, seed: int, histories: dict[str, list[pa.Table]]) -> dict[str, Any]:
         model = self.model(rng=seed, **self.options, **self.settings[cell])
-        model.run_for(self.steps)
+        model.run_model(self.steps)
         row = model.summary(self.diagnose)
         if self.measure:
             row |= measured(self.measure, model)

@@ -36,6 +36,7 @@ from itinerant.batch.sweeps.plan_file import MAX_CELLS, MAX_RUNS, PlanFile, read
 from itinerant.batch.sweeps.reads import Reads, watching
 from itinerant.batch.sweeps.samples import Sample
 from itinerant.model import MODELS, Model
+from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import load_network
 from itinerant.model.user_code import classes_in, find_classes, find_model, loading_once, slip
 
@@ -136,7 +137,8 @@ class Plan:
 
     def classes(self) -> list[type]:
         """The model's class, and every agent and world class that a condition names."""
-        return classes_in(self.model, *(each.get(name) for each in self._bases for name in CLASSES))
+        joining = (cls for each in self._bases for cls in newcomer_classes(each.get("interventions")))
+        return classes_in(self.model, *(each.get(name) for each in self._bases for name in CLASSES), *joining)
 
     def find_own_code(self) -> OwnCode:
         return OwnCode(self._roots())
@@ -166,7 +168,10 @@ class Plan:
                     name: self._value(name, v) for name, v in dotted(table).items() if v is not None
                 }
         merged = [tables["the plan"] | tables["[set]"] | tables[place] for place in places.values()]
-        self._models = list(dict.fromkeys(self.model.with_classes(*map(m.get, CLASSES)) for m in merged))
+        joining = [each for table in tables.values() for each in table.get("interventions", ())]
+        self._models = list(
+            dict.fromkeys(self.model.with_classes(*map(m.get, CLASSES), joining) for m in merged)
+        )
         self._owners = {
             name: model.description.parameters
             for model in self._models
@@ -201,12 +206,20 @@ class Plan:
             )
         raise unknown_name(name, [*self._owners, *options])
 
+    def _with_class(self, intervention: Any) -> Any:
+        if not (isinstance(intervention, Mapping) and "agent_class" in intervention):
+            return intervention
+        return {
+            **intervention,
+            "agent_class": find_classes(intervention["agent_class"], "agent_class", self.folder),
+        }
+
     def _value(self, name: str, value: Any) -> Any:
         """A setting with the files that it names read, once for the whole sweep."""
         if name in CLASSES:
             return find_classes(value, name, self.folder)
         if name == "interventions":
-            return as_list(name, value) if value else []
+            return [self._with_class(each) for each in as_list(name, value)] if value else []
         if isinstance(value, list | range | np.ndarray):
             raise ValueError(f"{name} takes one value, not a list. To try several, list them under [vary].")
         if name != "network":

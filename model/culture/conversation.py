@@ -1,16 +1,18 @@
 """What the population and the dyad share: building the square, and asking an agent why."""
 
-from typing import Any
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
 
-from itinerant.agents.culture.agent import Conversation, Option
+from itinerant.agents.culture.agent import Conversation, CultureAgent
 from itinerant.agents.culture.expression import NEUTRAL, confidence
 from itinerant.model.base import Model
-from itinerant.model.culture.world import LAYOUT, NO_ROOM, Neighbour, Resident
+from itinerant.model.culture import options
+from itinerant.model.culture.world import Acquaintance, CultureWorld, Ledger
 from itinerant.model.description import Belief, Choice, Explanation, itemised
-from itinerant.model.engine.native import native
+from itinerant.model.engine.collector import labels
+from itinerant.model.engine.rows import Contact
 
 AGENT_COLUMNS = {
     "belief": "Belief in the new idea",
@@ -20,55 +22,37 @@ AGENT_COLUMNS = {
     "has_strong_bias": "Whether its confirmation bias is strong",
     "is_rogue": "Whether it is a rogue",
 }
-FIRST_ROOM = 16, 100_000  # acquaintances: for each agent, or in all if that is more
 EQUATIONS = {"risk": "12", "novelty": "12", "free energy": "12", "habit": "11", "probability": "11"}
 
 
 class ConversationModel(Model):
-    layout = LAYOUT
-    lists_all_ties = False
+    start = ("world.start_agent(agent)",)
+    passes = (
+        "world.open_door(agent)",
+        "agent.perceive",
+        "agent.plan",
+        "agent.act",
+        "world.count_conversations",
+        "world.bring_together",
+        "agent.converse",
+        "agent.learn",
+        "world.count_visits",
+        "world.measure",
+    )
+    agent_class = agent_base = CultureAgent
+    world_class = world_base = CultureWorld
+    rows = MappingProxyType(
+        {"tie": Contact, "option": Acquaintance, "conversation": Conversation, "ledger": Ledger}
+    )
 
     def build(self) -> None:
-        memory, network = self.memory, self.network
-        memory.create(Conversation, 2 * network.size)
-        self.list_neighbours(Neighbour)
-        listed = self.column("neighbours_stop") - self.column("neighbours_start")
-        self.column("degree")[:] = network.size - 1 if network.is_complete else listed
-        start = self._lay_out_options(max(FIRST_ROOM[0], FIRST_ROOM[1] // network.size))
-        self.column("options_stop")[:] = start + 2
-        memory.column(Option, "partner")[start] = -1
+        options.lay_out(self.memory)
 
-    def _lay_out_options(self, acquaintances: Any) -> np.ndarray:
-        """Make an empty table of options with room for so many acquaintances. Returns each agent's start."""
-        room = 2 + np.minimum(self.column("degree"), acquaintances)
-        limit = np.cumsum(room)
-        self.memory.create(Option, int(limit[-1]))
-        self.column("options_limit")[:], self.column("options_start")[:] = limit, limit - room
-        return limit - room
+    def attend(self) -> None:
+        options.make_room(self.memory)
 
-    def on_halt(self, code: int) -> None:
-        if code == NO_ROOM:
-            self._make_room()
-            return
-        agent = self.population[code - 1]
-        who = self.blame(agent)
-        if not 0 <= agent.belief <= 1:
-            raise ValueError(f"{who} has the belief {agent.belief}. It must be from 0 to 1.")
-        if np.isnan(agent.options[0].probability):
-            raise ValueError(f"{who} has an expected free energy that is not finite.")
-        raise ValueError(f"{who} chose to visit {agent.host.pos!r}, who is not its neighbour.")
-
-    def _make_room(self) -> None:
-        """Move the options to a larger table. All get ample room, so that this is rarely needed."""
-        old, old_start = self.memory.tables[Option], self.column("options_start").copy()
-        counts = self.column("options_stop") - old_start
-        needed = counts + self.column("n_conversations")
-        start = self._lay_out_options(needed + np.maximum(needed // 2, 8 + int(needed.mean())))
-        for before, after in zip(old, self.memory.tables[Option], strict=True):
-            _move_runs(before, old_start, after, start, counts)
-        partners, mirrors = (self.memory.column(Option, name) for name in ("partner", "mirror"))
-        mirrors += (start - old_start)[partners]  # an option's mirror has moved with its partner's options
-        self.column("options_stop")[:] = start + counts
+    def rewired(self, places: np.ndarray) -> None:
+        options.follow_network(self.memory, self.changes.network, places)
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
         """Today's visits, as (visitor, host)."""
@@ -78,13 +62,12 @@ class ConversationModel(Model):
 
     def visits(self) -> pd.DataFrame:
         """Who visited whom: one row for each visit, with `Step`, `visitor` and `host`."""
-        hosts, nodes = self.history.agents("host"), self.network.labels
-        steps, visitors = np.nonzero(hosts != np.arange(hosts.shape[1]))
-        return pd.DataFrame(
-            {"Step": steps, "visitor": nodes[visitors], "host": nodes[hosts[steps, visitors]]}
-        )
+        hosts, nodes = self.history.agents("host"), labels(self.history.nodes)
+        steps, visitors = np.nonzero((hosts != np.arange(hosts.shape[1])) & (hosts >= 0))
+        visited = nodes[hosts[steps, visitors].astype(int)]
+        return pd.DataFrame({"Step": steps, "visitor": nodes[visitors], "host": visited})
 
-    def explain_agent(self, agent: Resident) -> Explanation:
+    def explain_agent(self, agent: CultureAgent) -> Explanation:
         beliefs = [
             Belief("Belief in the new idea", "5", agent.belief),
             Belief("Chance of feeling good", "6", agent.valence),
@@ -119,12 +102,3 @@ class ConversationModel(Model):
             f"visit_precision, {p.visit_precision:g}, times the agent's precision, {precision:.2f}."
         )
         return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS, rule)
-
-
-@native
-def _move_runs(
-    source: np.ndarray, old: np.ndarray, target: np.ndarray, new: np.ndarray, counts: np.ndarray
-) -> None:
-    for run in range(len(counts)):
-        for place in range(counts[run]):
-            target[new[run] + place] = source[old[run] + place]

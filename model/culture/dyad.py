@@ -4,10 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from itinerant.agents.culture.parameters import ConversationParameters, CultureParameters, DyadParameters
+from itinerant.agents.culture.agent import CultureAgent
+from itinerant.agents.culture.parameters import CultureParameters, DyadParameters
+from itinerant.agents.declarations import Parameters
 from itinerant.model.culture.conversation import AGENT_COLUMNS, ConversationModel
-from itinerant.model.culture.world import swap_ideas
+from itinerant.model.culture.world import CultureWorld, swap_ideas
 from itinerant.model.description import Description, Look
+from itinerant.model.engine.rows import position
 from itinerant.model.interventions import SetParameters
 from itinerant.model.networks import Network
 
@@ -17,9 +20,23 @@ if TYPE_CHECKING:
 LAST_STEPS = 3  # over which the summary judges
 
 
+class DyadsView(CultureParameters, DyadParameters):
+    """What the two agents see as `p`."""
+
+
+class DyadWorld(CultureWorld):
+    def draw_traits(self, agent: CultureAgent) -> None:
+        super().draw_traits(agent)
+        agent.belief = agent.p.second_belief if position(agent) else agent.p.first_belief  # type: ignore[attr-defined]
+        if agent.belief > 0.5:
+            swap_ideas(agent)
+
+
 class DyadModel(ConversationModel):
     """Two agents who start far apart, and have one conversation a step."""
 
+    world_class = world_base = DyadWorld
+    agent_parameter_class = DyadsView
     description = Description(
         name="dyad",
         title="Two in dialogue",
@@ -52,19 +69,9 @@ class DyadModel(ConversationModel):
     def make_network(self) -> Network:
         return Network(range(2), None)
 
-    def agent_parameters(self) -> CultureParameters:
-        shared = {name: getattr(self.parameters, name) for name in ConversationParameters.model_fields}
-        return CultureParameters.checked({**shared, "n_agents": 2, "n_rogues": 0, "may_stay_home": False})
-
-    def set_up(self) -> None:
-        super().set_up()
-        beliefs = self.parameters.first_belief, self.parameters.second_belief
-        for index, belief in enumerate(beliefs):
-            agent = self.memory.peek(self.layout.agent, index)
-            agent.belief = belief
-            if belief > 0.5:
-                swap_ideas(agent)
-            agent.perceive()
+    def agent_parameters(self) -> Parameters:
+        fixed = {"n_agents": 2, "n_rogues": 0, "may_stay_home": False}
+        return self.blueprint.layout.parameters.checked({**dict(self.parameters), **fixed})
 
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
         beliefs = np.column_stack([self.history.world(name) for name in self.description.columns])

@@ -1,14 +1,14 @@
 """What can be done to a population in mid-run."""
 
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
 from itinerant.model.base import Model
-from itinerant.model.culture.world import ROGUE, turn_rogue
+from itinerant.model.culture.world import ROGUE
 from itinerant.model.engine.noise import uniforms
 from itinerant.model.interventions import Intervention
-from itinerant.model.networks import Network
 
 
 class AddRogue(Intervention):
@@ -18,15 +18,11 @@ class AddRogue(Intervention):
 
     node: Any = None
 
-    def check(self, parameters: Any) -> None:
-        if self.node is not None:
-            network = parameters.network
-            (Network(range(parameters.n_agents), None) if isinstance(network, str) else network).index(
-                self.node
-            )
+    def people(self) -> Sequence[Hashable]:
+        return () if self.node is None else (self.node,)
 
     def apply(self, model: Model) -> None:
-        turn_rogue(self._agent(model))
+        model.world.turn_rogue(self._agent(model))
 
     def settled(self, model: Model) -> Intervention:
         agent = self._agent(model)
@@ -41,7 +37,7 @@ class AddRogue(Intervention):
         ordinary = np.flatnonzero(model.column("is_rogue") == 0)
         if len(ordinary) == 1:
             raise ValueError("Another rogue would leave no ordinary agent.")
-        drawn = ordinary[uniforms(model.seed, ROGUE, model.network.size)[ordinary].argmin()]
+        drawn = ordinary[uniforms(model.seed, ROGUE, model.memory.lucks()[ordinary]).argmin()]
         return model.population[drawn] if self.node is None else model.agent_at(self.node)
 
 

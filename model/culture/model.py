@@ -14,6 +14,7 @@ from itinerant.model.culture.world import ROGUE, STRONG_BIAS
 from itinerant.model.description import Description, Look, Offer
 from itinerant.model.engine.noise import uniforms
 from itinerant.model.interventions import SetParameters
+from itinerant.model.network_interventions import NETWORK_CHANGES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,7 +44,7 @@ class CultureModel(ConversationModel):
             "split": "Split into two camps",
             "assortativity": "Assortativity of visits (0 is random mixing, 1 is isolation)",
         },
-        interventions=(SetParameters, AddRogue, ReleaseRogues),
+        interventions=(SetParameters, AddRogue, ReleaseRogues, *NETWORK_CHANGES),
         look=Look(
             seed=5,
             featured=("strong_bias_share", "n_rogues", "risk_weight", "n_agents", "network"),
@@ -85,12 +86,18 @@ class CultureModel(ConversationModel):
     def build(self) -> None:
         super().build()
         p, size = self.parameters, self.network.size
-        order = uniforms(self.seed, ROGUE, size).argsort()
+        order = uniforms(self.seed, ROGUE, np.arange(size)).argsort()
         self.column("is_rogue")[order[: p.n_rogues]] = True
         # By rank, so that with one seed a larger share only adds to those who have strong bias.
         ordinary = order[p.n_rogues :]
-        ranked = ordinary[uniforms(self.seed, STRONG_BIAS, size)[ordinary].argsort()]
+        ranked = ordinary[uniforms(self.seed, STRONG_BIAS, ordinary).argsort()]
         self.column("has_strong_bias")[ranked[: math.floor(len(ranked) * p.strong_bias_share + 0.5)]] = True
+
+    def rewired(self, places: np.ndarray) -> None:
+        super().rewired(places)
+        new = slice(np.count_nonzero(places >= 0), None)
+        draws = uniforms(self.seed, STRONG_BIAS, self.memory.lucks()[new])
+        self.column("has_strong_bias")[new] = draws < self.parameters.strong_bias_share
 
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
         def last(name: str, days: int) -> np.ndarray:
@@ -131,4 +138,4 @@ class CultureModel(ConversationModel):
             table = self.datacollector.get_model_vars_dataframe()
             return series_figure(table, self.description.columns, title, self.marks())
         beliefs, rogues, hosts = (self.history.agents(name) for name in ("belief", "is_rogue", "host"))
-        return culture_figure(beliefs, rogues, hosts, title, self.marks(), self.network.nodes)
+        return culture_figure(beliefs, rogues, hosts, title, self.marks(), self.history.nodes)

@@ -8,27 +8,44 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import isnan
+from typing import Any
 
 from itinerant.agents.base import Noise
 from itinerant.agents.culture.agent import Conversation, CultureAgent, Option
 from itinerant.agents.culture.parameters import CultureParameters
-from itinerant.agents.elementary import equation, exp, sigmoid
-from itinerant.model.engine.layout import Layout, World
-from itinerant.model.engine.schedule import Schedule
+from itinerant.agents.elementary import exp, sigmoid
+from itinerant.model.engine.rows import World, allot, ends, neighbours_of, pause, position
 
 # What each random draw is for
 STRANGER, ADHERENCE, SENSITIVITY, COMMITMENT, STABILITY, VALENCE, OLD_BIAS, NEW_BIAS = range(-11, -19, -1)
 ROGUE, STRONG_BIAS = -21, -22
 NEVER_MET, HOME = 0, 1  # an agent's first two options
-NO_ROOM = -2  # in `halt`; a positive value is 1 + the index of an agent at fault
+OPTIONS, CONVERSATIONS = ends("option"), ends("conversation")
 
 
-class Town(World):
+class Acquaintance(Option):
+    mirror: Acquaintance  # the partner's option for this agent
+
+
+class Ledger:
+    """What the world keeps about one agent."""
+
+    first_option: int
+    room: int  # for options
+    first_conversation: int
+    n_conversations: int
+    was_novel: bool
+    met_rogue: bool
+
+
+class CultureWorld(World):
+    """The community square. Each of its rules is a method, which a subclass may override."""
+
     p: CultureParameters
-    agents: Sequence[Resident]
+    agents: Sequence[CultureAgent]
     options: Sequence[Acquaintance]
     conversations: Sequence[Conversation]
-    is_complete: bool
+    ledgers: Sequence[Ledger]
 
     # Today's measures, which leave out rogues
     novel_share: float
@@ -47,41 +64,100 @@ class Town(World):
     belief_1: float
     belief_2: float
 
-    def someone_from(self, option: Option, visitor: Resident) -> CultureAgent:
+    def ledger(self, agent: CultureAgent) -> Ledger:
+        return self.ledgers[position(agent)]
+
+    # The start
+
+    def start_agent(self, agent: CultureAgent) -> None:
+        agent.host = agent.options[HOME].partner = agent
+        agent.options[NEVER_MET].people = len(neighbours_of(agent))
+        agent.options[NEVER_MET].habit = agent.options[HOME].habit = 1.0
+        self.draw_traits(agent)
+        self.draw_bias(agent)
+        if agent.is_rogue:
+            self.turn_rogue(agent)
+        CultureAgent.perceive(agent)  # a subclass's own may need what its constructor has yet to set
+
+    def draw_traits(self, agent: CultureAgent) -> None:
+        """Draw an agent's traits and first belief (eqs 1 and 16).
+
+        eq 1: x = ½ − ½ Beta(a, b)
+        x is belief in the new idea. a and b are `adherence_a` and `adherence_b`.
+        """
+        p, noise = agent.p, agent.noise
+        agent.belief = 0.5 - 0.5 * beta(noise, ADHERENCE, p.adherence_a, p.adherence_b)
+        agent.sensitivity = p.sensitivity_mean
+        if not p.equal_sensitivity:
+            agent.sensitivity = gamma(noise, SENSITIVITY, p.sensitivity_mean, p.sensitivity_shape)
+        agent.commitment = gamma(noise, COMMITMENT, p.commitment_mean, p.commitment_shape)
+        agent.volatility = sigmoid(-gamma(noise, STABILITY, p.stability_mean, p.stability_shape))
+        a, b = p.valence_mean * p.valence_concentration, (1.0 - p.valence_mean) * p.valence_concentration
+        agent.valence = beta(noise, VALENCE, a, b)
+        agent.old_positive = p.own_idea_count * agent.valence
+        agent.old_negative = p.own_idea_count * (1.0 - agent.valence)
+        agent.new_positive = agent.new_negative = p.other_idea_count / 2
+        agent.old_habit = agent.new_habit = 1.0
+
+    def draw_bias(self, agent: CultureAgent) -> None:
+        """Eq 15's two weights, from one of the two populations of Figure 5."""
+        mean = agent.p.strong_bias if agent.has_strong_bias else agent.p.weak_bias
+        a, b = mean * agent.p.bias_concentration, (1.0 - mean) * agent.p.bias_concentration
+        agent.old_bias, agent.new_bias = beta(agent.noise, OLD_BIAS, a, b), beta(agent.noise, NEW_BIAS, a, b)
+
+    def turn_rogue(self, agent: CultureAgent) -> None:
+        if agent.belief <= 0.5:
+            swap_ideas(agent)
+        agent.is_rogue, agent.belief = True, agent.p.rogue_belief
+        agent.has_strong_bias = agent.p.rogue_has_strong_bias
+        self.draw_bias(agent)
+
+    # A day
+
+    def open_door(self, agent: CultureAgent) -> None:
+        """Home is an option if it is allowed, or if there is nowhere else."""
+        agent.options[HOME].people = agent.p.may_stay_home or not neighbours_of(agent)
+
+    def someone_from(self, option: Option, visitor: CultureAgent) -> CultureAgent:
         if option != visitor.options[NEVER_MET]:
             return option.partner
-        attempt = 0
-        while option.people > 0:  # until the draw falls on someone never met
-            place = int(visitor.noise.uniform(STRANGER, attempt) * visitor.degree)
-            someone = self.agents[place + (place >= visitor.index)]
-            if not self.is_complete:
-                someone = visitor.neighbours[place].agent
+        if option.people <= 0:
+            return visitor
+        neighbours = neighbours_of(visitor)
+        for attempt in range(100 * len(neighbours)):  # until the draw falls on someone never met
+            someone = neighbours[int(visitor.noise.uniform(STRANGER, attempt=attempt) * len(neighbours))]
             if self.option_for(someone, visitor) == option:
                 return someone
-            attempt += 1
-        return visitor
+        raise ValueError(
+            f"{self.blame(visitor)} has met all its neighbours, but its first option counts some."
+        )
 
-    def option_for(self, partner: CultureAgent, agent: Resident) -> Acquaintance:
+    def option_for(self, partner: CultureAgent, agent: CultureAgent) -> Any:
         for option in agent.options:
             if option.partner == partner:
                 return option
         return agent.options[NEVER_MET]
 
     def count_conversations(self) -> None:
-        """Give each agent its run of today's conversations, and halt if one lacks room for newcomers."""
+        """Give each agent its run of today's conversations, and pause if one lacks room for newcomers."""
         for agent in self.agents:
-            agent.n_conversations, agent.was_novel, agent.met_rogue = 0, agent.belief > 0.5, False
+            ledger = self.ledger(agent)
+            ledger.n_conversations, ledger.was_novel, ledger.met_rogue = 0, agent.belief > 0.5, False
         for agent in self.agents:
             if starts_conversation(agent):
-                agent.n_conversations += 1
-                agent.host.n_conversations += 1
+                self.ledger(agent).n_conversations += 1
+                self.ledger(agent.host).n_conversations += 1
         total = 0
         for agent in self.agents:
-            agent.conversations_start = agent.conversations_stop = total
-            total += agent.n_conversations
-            newcomers = min(agent.n_conversations, agent.options[NEVER_MET].people)
-            if agent.options_stop + newcomers > agent.options_limit:
-                self.halt = NO_ROOM
+            ledger = self.ledger(agent)
+            ledger.first_conversation = total
+            allot(agent, CONVERSATIONS, self.conversations, total, 0)
+            total += ledger.n_conversations
+            if (
+                len(agent.options) + min(ledger.n_conversations, agent.options[NEVER_MET].people)
+                > ledger.room
+            ):
+                pause(self)
 
     def bring_together(self) -> None:
         for visitor in self.agents:
@@ -89,9 +165,14 @@ class Town(World):
             option = self.option_for(host, visitor)
             visitor.visited_stranger = host != visitor and not visitor.remembers(option)
             is_new = option == visitor.options[NEVER_MET]
-            if isnan(option.probability) or (is_new and not self.are_neighbours(visitor, host)):
-                self.halt = visitor.index + 1
-                return
+            if isnan(option.probability):
+                raise ValueError(f"{self.blame(visitor)} has an expected free energy that is not finite.")
+            if host != visitor and (
+                option.people <= 0 or (is_new and not self.are_neighbours(visitor, host))
+            ):
+                raise ValueError(
+                    f"{self.blame(visitor)} chose to visit {host.pos!r}, who is not its neighbour."
+                )
             if starts_conversation(visitor):
                 if is_new:
                     option, mirror = self.add_option(visitor, host), self.add_option(host, visitor)
@@ -99,24 +180,28 @@ class Town(World):
                 own, reply = self.seat(visitor, option), self.seat(host, option.mirror)
                 own.reply, reply.reply = reply, own
 
-    def are_neighbours(self, one: Resident, other: Resident) -> bool:
-        found = self.is_complete
-        for neighbour in one.neighbours:
-            found |= neighbour.agent == other
-        return found
+    def are_neighbours(self, one: CultureAgent, other: CultureAgent) -> bool:
+        neighbours = neighbours_of(one)
+        return len(neighbours) == len(self.agents) - 1 or other in neighbours
 
-    def add_option(self, agent: Resident, partner: Resident) -> Acquaintance:
-        option = self.options[agent.options_stop]
-        agent.options_stop += 1
+    def add_option(self, agent: CultureAgent, partner: CultureAgent) -> Acquaintance:
+        ledger, count = self.ledger(agent), len(agent.options)
+        if count == ledger.room:
+            raise ValueError(f"{self.blame(agent)} has met more neighbours than its first option counts.")
+        allot(agent, OPTIONS, self.options, ledger.first_option, count + 1)
         agent.options[NEVER_MET].people -= 1
+        option = self.options[ledger.first_option + count]
         option.partner, option.people, option.habit = partner, 1, 1.0
         return option
 
-    def seat(self, agent: Resident, option: Option) -> Conversation:
-        conversation = self.conversations[agent.conversations_stop]
-        agent.conversations_stop += 1
+    def seat(self, agent: CultureAgent, option: Option) -> Conversation:
+        ledger = self.ledger(agent)
+        allot(
+            agent, CONVERSATIONS, self.conversations, ledger.first_conversation, len(agent.conversations) + 1
+        )
+        conversation = agent.conversations[-1]
         conversation.partner, conversation.option = option.partner, option
-        agent.met_rogue |= option.partner.is_rogue
+        ledger.met_rogue |= option.partner.is_rogue
         return conversation
 
     def count_visits(self) -> None:
@@ -127,19 +212,20 @@ class Town(World):
         for agent in self.agents:
             if agent.is_rogue:
                 continue
-            host, is_novel = agent.host, agent.belief > 0.5
+            host, is_novel, ledger = agent.host, agent.belief > 0.5, self.ledger(agent)
+            was_novel, host_was_novel = ledger.was_novel, self.ledger(host).was_novel
             ordinary += 1
             to_strangers += agent.visited_stranger
             at_home += host == agent
             counts = (host != agent) & (not host.is_rogue)
             self.visits += counts
-            self.visits_within_camp += counts & (host.was_novel == agent.was_novel)
-            self.novel_visitors += counts & agent.was_novel
-            self.novel_hosts += counts & host.was_novel
-            converted = is_novel & (not agent.was_novel)
-            self.conversions_by_rogue += converted & agent.met_rogue
-            self.conversions_by_others += converted & (not agent.met_rogue)
-            self.lapses += agent.was_novel & (not is_novel)
+            self.visits_within_camp += counts & (host_was_novel == was_novel)
+            self.novel_visitors += counts & was_novel
+            self.novel_hosts += counts & host_was_novel
+            converted = is_novel & (not was_novel)
+            self.conversions_by_rogue += converted & ledger.met_rogue
+            self.conversions_by_others += converted & (not ledger.met_rogue)
+            self.lapses += was_novel & (not is_novel)
         self.stranger_share, self.home_share = to_strangers / max(ordinary, 1), at_home / max(ordinary, 1)
 
     def measure(self) -> None:
@@ -153,136 +239,29 @@ class Town(World):
                 low += agent.belief < 1 / 3
                 high += agent.belief > 2 / 3
             if not 0.0 <= agent.belief <= 1.0:
-                self.halt = agent.index + 1
+                raise ValueError(
+                    f"{self.blame(agent)} has the belief {agent.belief}. It must be from 0 to 1."
+                )
         ordinary = max(ordinary, 1)
         self.novel_share, self.mean_belief = novel / ordinary, total / ordinary
         self.low_share, self.high_share = low / ordinary, high / ordinary
         self.belief_1, self.belief_2 = self.agents[0].belief, self.agents[-1].belief
 
 
-class Resident(CultureAgent):
-    """An agent as the world sees it."""
-
-    world: Town
-    host: Resident
-    options: Sequence[Acquaintance]
-    neighbours: Sequence[Neighbour]  # empty in a complete network
-    degree: int
-    options_start: int
-    options_stop: int
-    options_limit: int
-    conversations_start: int
-    conversations_stop: int
-    n_conversations: int
-    was_novel: bool
-    met_rogue: bool
-    visited_stranger: bool
-
-
-class Acquaintance(Option):
-    mirror: Acquaintance  # the partner's option for this agent
-
-
-class Neighbour:
-    agent: Resident
-
-
-@equation
-def starts_conversation(agent: Resident) -> bool:
+def starts_conversation(agent: CultureAgent) -> bool:
     """Two agents who choose each other have one conversation, and one who stays home starts none."""
-    return agent.host.host != agent or agent.index < agent.host.index
+    return agent.host.host != agent or position(agent) < position(agent.host)
 
 
-@equation
 def gamma(noise: Noise, purpose: int, mean: float, shape: float) -> float:
-    return exp(noise.log_gamma(shape, purpose, 0)) * mean / shape
+    return exp(noise.log_gamma(shape, purpose)) * mean / shape
 
 
-@equation
 def beta(noise: Noise, purpose: int, a: float, b: float) -> float:
-    return sigmoid(noise.log_gamma(a, purpose, 0) - noise.log_gamma(b, purpose, 1))
+    return sigmoid(noise.log_gamma(a, purpose) - noise.log_gamma(b, purpose, attempt=1))
 
 
-@equation
-def draw_bias(agent: Resident) -> None:
-    """Eq 15's two weights, from one of the two populations of Figure 5."""
-    mean = agent.p.strong_bias if agent.has_strong_bias else agent.p.weak_bias
-    a, b = mean * agent.p.bias_concentration, (1.0 - mean) * agent.p.bias_concentration
-    agent.old_bias, agent.new_bias = beta(agent.noise, OLD_BIAS, a, b), beta(agent.noise, NEW_BIAS, a, b)
-
-
-@equation
-def swap_ideas(agent: Resident) -> None:
+def swap_ideas(agent: CultureAgent) -> None:
     """Give the new idea the feelings that went with the old, and the other way round."""
     agent.old_positive, agent.new_positive = agent.new_positive, agent.old_positive
     agent.old_negative, agent.new_negative = agent.new_negative, agent.old_negative
-
-
-@equation
-def turn_rogue(agent: Resident) -> None:
-    if agent.belief <= 0.5:
-        swap_ideas(agent)
-    agent.is_rogue, agent.belief, agent.has_strong_bias = (
-        True,
-        agent.p.rogue_belief,
-        agent.p.rogue_has_strong_bias,
-    )
-    draw_bias(agent)
-
-
-def settle(agent: Resident) -> None:
-    """Draw an agent's traits and first belief (eqs 1 and 16).
-
-    eq 1: x = ½ − ½ Beta(a, b)
-    x is belief in the new idea. a and b are `adherence_a` and `adherence_b`.
-    """
-    p, noise = agent.p, agent.noise
-    agent.belief = 0.5 - 0.5 * beta(noise, ADHERENCE, p.adherence_a, p.adherence_b)
-    agent.sensitivity = p.sensitivity_mean
-    if not p.equal_sensitivity:
-        agent.sensitivity = gamma(noise, SENSITIVITY, p.sensitivity_mean, p.sensitivity_shape)
-    agent.commitment = gamma(noise, COMMITMENT, p.commitment_mean, p.commitment_shape)
-    agent.volatility = sigmoid(-gamma(noise, STABILITY, p.stability_mean, p.stability_shape))
-    a, b = p.valence_mean * p.valence_concentration, (1.0 - p.valence_mean) * p.valence_concentration
-    agent.valence = beta(noise, VALENCE, a, b)
-    agent.old_positive = p.own_idea_count * agent.valence
-    agent.old_negative = p.own_idea_count * (1.0 - agent.valence)
-    agent.new_positive = agent.new_negative = p.other_idea_count / 2
-    agent.old_habit = agent.new_habit = 1.0
-    draw_bias(agent)
-    if agent.is_rogue:
-        turn_rogue(agent)
-    agent.host = agent.options[HOME].partner = agent
-    agent.options[NEVER_MET].people = agent.degree
-    agent.options[NEVER_MET].habit = agent.options[HOME].habit = 1.0
-
-
-def open_door(agent: Resident) -> None:
-    """Home is an option if it is allowed, or if there is nowhere else."""
-    agent.options[HOME].people = agent.p.may_stay_home or agent.degree == 0
-
-
-LAYOUT = Layout(
-    Town,
-    CultureAgent,
-    CultureParameters,
-    rows=(Option, Conversation, Neighbour),
-    private=(Resident, Acquaintance),
-)
-Town.schedule = Schedule(
-    LAYOUT,
-    setup=[(CultureAgent, settle), (CultureAgent, CultureAgent.perceive)],
-    step=[
-        (CultureAgent, open_door),
-        (CultureAgent, CultureAgent.perceive),
-        (CultureAgent, CultureAgent.plan),
-        (CultureAgent, CultureAgent.act),
-        (Town, Town.count_conversations),
-        (Town, Town.bring_together),
-        (CultureAgent, CultureAgent.converse),
-        (CultureAgent, CultureAgent.learn),
-        (Town, Town.count_visits),
-        (Town, Town.measure),
-    ],
-    built_in=("counts_logarithms",),
-)

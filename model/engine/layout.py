@@ -1,166 +1,301 @@
 """Turns the annotations of a model's classes into columns, and their attributes into views of those."""
 
 import inspect
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from types import FunctionType
-from typing import Any, ClassVar, get_args, get_origin
+from enum import Enum
+from itertools import count
+from operator import attrgetter
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
 
-from itinerant.agents.base import Agent
+import numpy as np
+
+from itinerant.agents.base import Agent, Fixed
 from itinerant.agents.declarations import Parameters
+from itinerant.model.engine import names
+from itinerant.model.engine.attributes import (
+    NO_DEFAULT,
+    Attribute,
+    Cell,
+    Given,
+    Link,
+    Named,
+    Run,
+    Setting,
+    Truth,
+)
+from itinerant.model.engine.names import AGENT, REQUEST, TIE, WORLD, ends
 from itinerant.model.engine.noise import Dice
+from itinerant.model.engine.rows import World
+from itinerant.model.engine.stream import Stream
 
 NUMBERS = (float, int, bool)
-ENDS = ("_start", "_stop")
-GIVEN = ("p", "noise", "world", "index")  # every row has these, and none takes up a column
+MESAS_OWN = ("model", "pos", "unique_id", "step", "seed", "remove", "rng", "scenario")
+SHARED_SLOTS = {names.STEP: names.STEP_CELL, names.PAUSE: names.PAUSE_CELL, names.ASKED: names.ASKED_CELL}
 
 
-class World:
-    """A model's one-row table: the state that no agent owns. Every step of it is recorded."""
+class Request:
+    """A change of ties or members that is waiting for the end of the step."""
 
-    seed: int
-    step: int
-    halt: int  # a pass sets this to have Python step in; see `Runner`
-
-    index: int
-    noise: Dice
-    schedule: ClassVar[Any]  # set once the passes, which refer to the class, are defined
+    kind: int
+    one: Agent
+    other: Agent
 
 
 @dataclass(frozen=True)
 class Column:
-    """An attribute that holds a number or, if `target` is a class, the index of one of its rows."""
-
     slot: int  # where the header keeps its address or, for the world and the parameters, its value
-    kind: type
-    target: type | None = None
+    kind: Any
+    target: str | None = None  # the table that it links to
+    fixed: bool = False
+    is_small: bool = False
+    place: int = 0  # among its table's columns
+
+
+def is_ours(cls: type) -> bool:
+    return cls.__module__.startswith("itinerant.")
+
+
+def annotations(cls: type) -> Iterator[tuple[type, str, Any]]:
+    """From the most basic class up. One that cannot be evaluated is not the engine's business."""
+    for base in reversed(cls.__mro__):
+        space = vars(sys.modules.get(base.__module__, sys)) | {each.__name__: each for each in cls.__mro__}
+        methods = (each.__globals__ for each in vars(base).values() if inspect.isfunction(each))
+        for name, note in inspect.get_annotations(base).items():
+            try:
+                for _ in range(2):  # a quoted name may be quoted once more by `from __future__`
+                    note = eval(note, next(methods, {}) | space) if isinstance(note, str) else note
+            except Exception:
+                note = None
+            yield base, name, note
+
+
+def look_up(cls: type, name: str) -> tuple[type | None, Any]:
+    """The class that defines `name`, and what it holds there."""
+    return next(((base, vars(base)[name]) for base in cls.__mro__ if name in vars(base)), (None, NO_DEFAULT))
 
 
 class Layout:
-    """Where each attribute of a model's world, agents, further rows and parameters is kept.
-
-    An annotation is a number, another of these classes (a link), or a `Sequence` of one (a run of its rows,
-    kept as NAME_start and NAME_stop). `private` adds subclasses whose annotations only the world uses.
-    """
+    """Where each attribute of a model's world, agents, further rows and parameters is kept."""
 
     def __init__(
-        self,
-        world: type[World],
-        agent: type[Agent],
-        parameters: type[Parameters],
-        rows: Sequence[type] = (),
-        private: Sequence[type] = (),
+        self, model: type, classes: Mapping[str, tuple[type, ...]], parameters: type[Parameters]
     ) -> None:
-        self.world, self.agent, self.parameters = world, agent, parameters
-        self.tables: tuple[type, ...] = (agent, *rows)
-        self.columns: dict[type, dict[str, Column]] = {}
-        self.spans: dict[type, dict[str, type]] = {}
-        self.size = 0
-        self._stands_for: dict[type, Any] = {cls: cls for cls in self.tables} | {
-            cls: cls.__base__ for cls in private
-        }
-        for cls in (world, *self.tables):
-            annotated = [source for source, table in self._stands_for.items() if table is cls]
-            self._lay_out(cls, annotated or [World, world])
+        _give_base_classes_their_attributes()
+        self.model, self.classes, self.parameters = model, {**classes, REQUEST: (Request,)}, parameters
+        self.cells: dict[type, dict[str, Cell]] = {}  # each class's state
+        self.spans: list[str] = [TIE]  # the tables whose rows belong to agents
         declared = parameters.declared()
-        kinds = {name: d.kind for name, d in declared.items() if d.kind in NUMBERS}
-        for name in parameters.model_computed_fields:
-            kinds[name] = getattr(parameters, name).fget.__annotations__["return"]
-        self.shared = {name: self._column(kind) for name, kind in kinds.items()}
-        personal = [name for name in kinds if name in declared and declared[name].personal]
-        self.personal = {name: self._column(kinds[name]) for name in personal}
-        # As imported: a method replaced later must not pass for the one that was compiled.
-        self.methods: dict[type, dict[str, FunctionType]] = {
-            cls: {
-                k: v for k, v in vars(cls).items() if isinstance(v, FunctionType) and not k.startswith("__")
-            }
-            for cls in (world, *self.tables, Dice)
+        kinds = {name: each.kind for name, each in declared.items() if each.kind in NUMBERS}
+        kinds |= {
+            name: getattr(parameters, name).fget.__annotations__["return"]
+            for name in parameters.model_computed_fields
+        }
+        self.parameter_names = {*declared, *kinds}
+        found = {table: self._gather(table) for table in self.classes}
+        found[AGENT] |= {
+            name: (False, _hide(Agent, name, int)) for table in self.spans for name in ends(table)
         }
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return getattr, (self.world, "layout")
-
-    def owned(self, cls: type) -> dict[str, type]:
-        """The runs of `cls` whose rows name an `owner`. They must follow each other without a gap."""
-        return {name: target for name, target in self.spans[cls].items() if "owner" in self.columns[target]}
-
-    def fingerprint(self) -> str:
-        columns = {cls.__name__: (found, self.spans[cls]) for cls, found in self.columns.items()}
-        return repr((columns, self.shared, self.personal))
-
-    def _column(self, kind: type, target: type | None = None) -> Column:
-        self.size += 1
-        return Column(self.size - 1, kind, target)
-
-    def _lay_out(self, cls: Any, sources: list[type]) -> None:
-        columns, spans = self.columns.setdefault(cls, {}), self.spans.setdefault(cls, {})
-        notes = {
-            k: v for source in sources for k, v in inspect.get_annotations(source, eval_str=True).items()
+        # Ours come first, so that a subclass's own state moves nothing and unchanged passes stay compiled.
+        self.columns: dict[str, dict[str, Column]] = {table: {} for table in self.classes}
+        self.shared: dict[str, Column] = {}
+        self.personal: dict[str, Column] = {}
+        slots = count(names.SHARED_CELLS)
+        self.counts = {table: next(slots) for table in self.classes}
+        ours: Any = next(
+            base for base in parameters.__mro__ if is_ours(base) and not hasattr(base, "extended")
+        )
+        for is_users in (False, True):
+            for table, cells in found.items():
+                for name, cell in ((name, cell) for name, (own, cell) in cells.items() if own is is_users):
+                    slot = SHARED_SLOTS[name] if table == WORLD and name in SHARED_SLOTS else next(slots)
+                    target, small = (
+                        cell.kind if isinstance(cell, Link) else None,
+                        " " in name and name != names.DRAWS,
+                    )
+                    columns = self.columns[table]
+                    columns[name] = Column(
+                        slot,
+                        int if target else cell.kind,
+                        target,
+                        cell.fixed,
+                        small and name != names.LUCK,
+                        len(columns),
+                    )
+            for name in (
+                name for name in kinds if (name in declared and name not in ours.model_fields) is is_users
+            ):
+                self.shared[name] = Column(next(slots), kinds[name])
+                if name in declared and declared[name].personal:
+                    self.personal[name] = Column(next(slots), kinds[name])
+        self.size = next(slots)
+        self.slots = {
+            table: np.array([each.slot for each in columns.values()])
+            for table, columns in self.columns.items()
         }
-        for name, note in notes.items():
-            if name in GIVEN:
-                continue
-            if note in NUMBERS and name not in columns:
-                columns[name] = self._column(note)
-            elif note in self._stands_for:
-                columns[name] = self._column(int, self._stands_for[note])
-            elif get_origin(note) is Sequence and (target := self._stands_for.get(get_args(note)[0])):
-                start, stop = (columns.setdefault(name + end, self._column(int)) for end in ENDS)
-                spans[name] = target
-                setattr(cls, name, _span(start.slot, stop.slot, target))
-        for name, column in columns.items():
-            setattr(cls, name, _link(column.slot, column.target) if column.target else _number(name, column))
-        for name, make in (("p", _parameters), ("noise", _noise)):
-            setattr(cls, name, cached_property(make))
-            vars(cls)[name].__set_name__(cls, name)
-        cls.layout = self
+        self.recorded = {name: place for place, name in enumerate(self.public(WORLD))}
+        self.recorded_slots = np.array(
+            [self.columns[WORLD][name].slot for name in self.recorded], dtype=np.int64
+        )
+        self.links = {
+            table: [name for name, each in columns.items() if each.target and not each.fixed]
+            for table, columns in self.columns.items()
+        }
+        self.shared_by_kind = [
+            (np.array([self.shared[name].slot for name in some]), attrgetter(*some), kind)
+            for kind in (np.float64, np.int64)
+            if (
+                some := [
+                    name for name, each in self.shared.items() if (each.kind is float) is (kind is np.float64)
+                ]
+            )
+        ]
+        self.defaults = {cls: _defaults(cells) for cls, cells in self.cells.items()}
+        self.reduced: Any = None  # how a pickle finds it again
+        self.compiled: dict[Any, Any] = {}
+
+    def __reduce__(self) -> Any:
+        return self.reduced
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Layout":
+        return self
+
+    def public(self, table: str) -> list[str]:
+        return [name for name in self.columns[table] if " " not in name and name not in MESAS_OWN]
+
+    def _gather(self, table: str) -> dict[str, tuple[bool, Cell]]:
+        """The table's cells, each with whether a user has declared it."""
+        found: dict[str, tuple[bool, Cell]] = {}
+        for cls in self.classes[table]:
+            own = self.cells[cls] = {}
+            notes = {name: (base, note) for base, name, note in annotations(cls)}
+            first = {name: base for base, name, _ in reversed(list(annotations(cls)))}
+            for name, (base, note) in notes.items():
+                if cell := self._install(cls, base, name, note, table):
+                    own[name] = cell
+                    if found.setdefault(name, (not is_ours(first[name]), cell))[1].kind != cell.kind:
+                        raise ValueError(
+                            f"{name} is declared with two types, one of them by {base.__name__}."
+                        )
+        root = {AGENT: Agent, WORLD: World}.get(table)
+        hidden = (
+            {name: (False, cell) for name, cell in vars(root).items() if type(cell) in (Cell, Truth)}
+            if root
+            else {}
+        )
+        return {
+            name: each
+            for name, each in hidden.items()
+            if not name.startswith("first ") and not name.endswith(" limit")
+        } | found
+
+    def _install(self, cls: type, base: type, name: str, note: Any, table: str) -> Cell | None:
+        """Put a view in the place of one annotated attribute, unless it is of a kind that Python keeps."""
+        owner, present = look_up(cls, name)
+        made = None if isinstance(present, Setting) else self._attribute(name, note, table)
+        if made is None:
+            return None
+        if name in MESAS_OWN and not is_ours(base):
+            raise ValueError(
+                f"{base.__name__} declares {name}, which belongs to the model. Choose another name."
+            )
+        inherited = next(
+            (each for parent in cls.__mro__ if isinstance(each := vars(parent).get(name), Cell)), made
+        )
+        if isinstance(present, Run | Cell) and (
+            isinstance(made, Run) or getattr(present, "kind", None) == made.kind
+        ):
+            return present if isinstance(present, Cell) else None
+        if isinstance(present, Cell) or getattr(inherited, "kind", None) != getattr(made, "kind", None):
+            raise ValueError(
+                f"{base.__name__} declares {name} again, with another type. Choose another name."
+            )
+        is_hidden = hasattr(present, "__get__") and not isinstance(present, Given | Enum)
+        if is_hidden or (present is not NO_DEFAULT and getattr(made, "fixed", True)):
+            raise ValueError(
+                f"{(owner or cls).__name__} hides {name}, which the model keeps. Choose another name."
+            )
+        if not isinstance(present, Given):
+            made.default = present
+        if isinstance(made, Cell) and made.default is not NO_DEFAULT:
+            try:
+                made.encoded(made.default, None)
+            except TypeError as error:
+                raise ValueError(f"In {(owner or cls).__name__}: {error}") from None
+        home = base if owner is None or isinstance(present, Given) else owner
+        setattr(home if table not in (AGENT, WORLD) or issubclass(home, Agent | World) else cls, name, made)
+        return made if isinstance(made, Cell) else None
+
+    def _attribute(self, name: str, note: Any, table: str) -> Any:
+        if is_fixed := get_origin(note) is Fixed:
+            (note,) = get_args(note)
+        if get_origin(note) is Literal:
+            note = type(get_args(note)[0])
+        if any(note is kind for kind in NUMBERS):
+            return (Truth if note is bool else Cell)(name, note, fixed=is_fixed)
+        if note is str or (isinstance(note, type) and issubclass(note, Enum)):
+            return Named(name, note)
+        if get_origin(note) is Sequence and (target := self._table_of(get_args(note)[0])):
+            if table == AGENT and target not in (AGENT, *self.spans):
+                self.spans.append(target)
+            return Run(target) if table == WORLD or (table == AGENT and target != AGENT) else None
+        if get_origin(note) in (Union, UnionType) and len(rest := set(get_args(note)) - {NoneType}) == 1:
+            (note,) = rest
+        target = self._table_of(note)
+        # Other rows than agents move as the network changes, and only a model's own code follows them.
+        is_kept = target == AGENT if table == AGENT else target and table != WORLD
+        return Link(name, target, fixed=is_fixed) if is_kept else None
+
+    def _table_of(self, note: Any) -> str | None:
+        name = getattr(note, "__forward_arg__", note)
+        for table, classes in self.classes.items():
+            for base in (base for cls in classes for base in cls.__mro__[:-1]):
+                if table != WORLD and (base is note or base.__name__ == name):
+                    return table
+        return None
 
 
-def _parameters(row: Any) -> Any:
-    return row._memory.parameters_of(row)
+def _defaults(cells: dict[str, Cell]) -> dict[str, Any]:
+    return {
+        name: cell.encoded(cell.default, None)
+        for name, cell in cells.items()
+        if cell.default is not NO_DEFAULT
+    }
 
 
-def _noise(row: Any) -> Dice:
-    return Dice(row.world, row.index)
+def _hide(cls: type, name: str, kind: type, fixed: bool = False) -> Cell:
+    if name not in vars(cls):
+        setattr(cls, name, (Truth if kind is bool else Cell)(name, kind, fixed=fixed))
+    return vars(cls)[name]
 
 
-def _number(name: str, column: Column) -> property:
-    slot, kind = column.slot, column.kind
-
-    def read(row: Any) -> Any:
-        return row._memory.views[slot][row.index]
-
-    def read_truth(row: Any) -> bool:
-        return row._memory.views[slot][row.index] != 0
-
-    def write(row: Any, value: Any) -> None:
-        try:
-            row._memory.views[slot][row.index] = value
-        except TypeError:
-            if not hasattr(value, "__float__") or kind(value) != value:
-                raise TypeError(f"{name} must be of type {kind.__name__}, not {value!r}.") from None
-            row._memory.views[slot][row.index] = kind(value)
-
-    return property(read_truth if kind is bool else read, write)
-
-
-def _link(slot: int, target: type) -> property:
-    def read(row: Any) -> Any:
-        memory = row._memory
-        return memory.rows[target][memory.views[slot][row.index]]
-
-    def write(row: Any, value: Any) -> None:
-        if not isinstance(value, target) or value._memory is not row._memory:  # type: ignore[attr-defined]
-            raise TypeError(f"Expected a {target.__name__} of the same model, not {value!r}.")
-        row._memory.views[slot][row.index] = value.index  # type: ignore[attr-defined]
-
-    return property(read, write)
-
-
-def _span(start: int, stop: int, target: type) -> property:
-    def read(row: Any) -> tuple[Any, ...]:
-        memory, index = row._memory, row.index
-        return memory.rows[target].between(memory.views[start][index], memory.views[stop][index])
-
-    return property(read)
+def _give_base_classes_their_attributes() -> None:
+    if names.THE_WORLD in vars(Agent):
+        return
+    both: dict[str, Attribute] = {
+        "p": Given("p", lambda row: row._itinerant_table.parameters[row._itinerant_index]),
+        "noise": Given("noise", Dice),
+        "random": Given("random", Stream),
+        names.THE_INDEX: (index := Given("index", lambda row: row._itinerant_index)),
+        names.THE_LUCK: Given("luck", lambda row: row._itinerant_table.luck(row._itinerant_index)),
+        names.TRACKING: Given("tracking", lambda row: row._itinerant_table.is_tracked()),
+        names.THE_WORLD: (world := Given("world", lambda row: row._itinerant_table.memory.world)),
+    }
+    neighbours = Given("neighbours", lambda agent: agent._itinerant_table.neighbours(agent))
+    agents = {"world": world, "index": index, "neighbours": neighbours, names.THE_NEIGHBOURS: neighbours}
+    worlds = {
+        "model": Given("model", lambda row: row._itinerant_table.memory.model),
+        names.THE_REQUESTS: Run(REQUEST),
+    }
+    for name in (names.CLASS, names.LUCK, names.DRAWS, names.ORDER, names.OBSERVED):
+        _hide(Agent, name, int)
+    _hide(Agent, names.LIKELIHOOD, float)
+    _hide(Agent, "unique_id", int, fixed=True)
+    for name, kind in ((names.DRAWS, int), (names.ASKED, int), (names.PAUSE, bool)):
+        _hide(World, name, kind)
+    for cls, attributes in ((World, worlds | both), (Agent, agents | both)):
+        for name, attribute in attributes.items():
+            setattr(cls, name, attribute)

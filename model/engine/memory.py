@@ -1,208 +1,254 @@
-"""One model's state: a NumPy array for each column, and a header through which compiled code finds them."""
+"""One model's state: an array for each table, and a header through which compiled code finds the columns."""
 
-import gc
-import math
-from collections.abc import Callable, Iterable
+import operator
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-import psutil
 
-from itinerant.agents.declarations import Parameters, unknown_name
+from itinerant.agents.declarations import Parameters
+from itinerant.model.engine.allocation import allocate, count_bytes
 from itinerant.model.engine.layout import Column, Layout
+from itinerant.model.engine.names import AGENT, BLOCK, CLASS, LUCK, ORDER, PADDING, TIE, WORLD, ends
+from itinerant.model.engine.symbols import TEXTS, symbol_of
+from itinerant.model.engine.tables import Departed, Table
 
-COLLECT_EVERY = 200e6  # bytes
-_uncollected = 0
-
-
-def count_bytes(size: int) -> None:
-    """Finished models and copies sit in reference cycles, and Python's collector cannot see their size."""
-    global _uncollected
-    _uncollected += size
-    if _uncollected > COLLECT_EVERY:
-        _uncollected = 0
-        gc.collect()
-
-
-def allocate(*shape: int) -> np.ndarray:
-    """Zeroed 8-byte cells."""
-    count_bytes(size := 8 * math.prod(shape))
-    if size > COLLECT_EVERY and size > (free := free_memory()):
-        raise ValueError(
-            f"This model needs a further {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB can be had."
-        )
-    return np.zeros(shape, dtype=np.int64)
-
-
-def free_memory() -> int:
-    """The bytes that a model may take, which leaves some to the rest of the machine."""
-    return int(0.8 * psutil.virtual_memory().available)
+LARGE = 64  # agents, from which wider vectors pay
+LONGEST_UNROLLED = 10
 
 
 def typed(cells: np.ndarray, column: Column) -> np.ndarray:
     return cells.view(np.float64) if column.kind is float else cells
 
 
-class Rows(dict[int, Any]):
-    """The Python objects for one table's rows, each made when it is first asked for."""
-
-    def __init__(self, memory: "Memory", cls: type) -> None:
-        self.memory, self.cls = memory, cls
-        self.runs: dict[tuple[int, int], tuple[Any, ...]] = {}
-
-    def __missing__(self, index: int) -> Any:
-        if index < 0:
-            return None
-        if self.cls is self.memory.layout.agent:
-            self.memory.make_agents()
-            return self.get(index)
-        return self.memory.attach(self.cls, self.cls, index)
-
-    def between(self, start: int, stop: int) -> tuple[Any, ...]:
-        run = self.runs.get((start, stop))
-        if run is None:
-            if len(self.runs) > len(self):
-                self.runs.clear()  # runs that move every step would pile up
-            run = self.runs[start, stop] = tuple(self[index] for index in range(start, stop))
-        return run
-
-
-class RowParameters:
-    """`self.p` in Python. Reading is a plain attribute; writing gives one agent a value of its own."""
-
-    def __init__(self, row: Any, values: dict[str, Any]) -> None:
-        vars(self).update(values, _row=row)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        row = vars(self)["_row"]
-        memory: Memory = row._memory
-        declared = memory.parameters.declared()
-        if name not in declared:
-            raise unknown_name(name, declared)
-        if name not in memory.layout.personal or not isinstance(row, memory.layout.agent):
-            raise ValueError(f"{name} is shared by the whole model. Change it with model.set({name}=...).")
-        if not declared[name].live:
-            raise ValueError(f"{name} only sets the start of a run. Assign to the agent's own state instead.")
-        value = vars(self)[name] = getattr(memory.parameters.changed({name: value}), name)
-        memory.personal(name)[row.index] = value
+def decoded(cells: np.ndarray, column: Column) -> np.ndarray:
+    """As users see them. Numbers and truth values stay views."""
+    if column.kind is bool:
+        return cells[..., None].view(np.bool_)[..., 0]
+    if column.kind in (int, float):
+        return typed(cells, column)
+    codes, places = np.unique(cells, return_inverse=True)
+    symbols = np.fromiter((symbol_of(column.kind, code) for code in codes.tolist()), object, len(codes))
+    return symbols[places].reshape(cells.shape)
 
 
 class Memory:
-    """The arrays of one model."""
-
-    def __init__(self, layout: Layout, parameters: Parameters, make_agents: Callable[[], None]) -> None:
-        self.layout, self.make_agents = layout, make_agents
+    def __init__(self, model: Any, layout: Layout, parameters: Parameters) -> None:
+        self.model, self.layout = model, layout
         self.header = np.zeros(layout.size, dtype=np.int64)
-        self.tables: dict[type, np.ndarray] = {}  # each is columns by rows
-        self.own_parameters: np.ndarray | None = None  # likewise, once agents differ in any parameter
-        self.varied: frozenset[str] = frozenset()
-        self.rows = {cls: Rows(self, cls) for cls in (layout.world, *layout.tables)}
-        self.active: Any = None  # the agent whose phase Python is running
-        self.shortcuts: frozenset[str] = frozenset()  # those of its methods that may run compiled
-        self.world: Any = None
-        self.world = self.attach(layout.world, layout.world, 0)
-        self.world.world = self.world
-        self._open()
-        self.set_parameters(parameters, layout.shared)
+        self.cells: dict[str, np.ndarray] = {}  # each is columns by padded rows
+        self.own: dict[str, np.ndarray] = {}  # the parameters in which agents differ
+        self.epoch = 0  # rises whenever something changes that compiled code takes for granted
+        self.unlisted = self.renumbered = self.tracking = self.reordered = False
+        self.roster: Any = None  # who is present, for the history
+        self.has_changes = False  # to ties or members, that the tables do not show yet
+        self.newcomers: dict[int, Any] = {}  # what a request has said about each
+        self.choices: dict[int, list[Any]] = {}  # of the agent who is being asked why
+        self.tables = {name: Table(self, name) for name in layout.classes}
+        self.world = self.tables[WORLD].attach(layout.classes[WORLD][0], 0)
+        self.set_parameters(parameters, ())
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"views": None, "active": None}
+        has_text = any(
+            each.kind is str for columns in self.layout.columns.values() for each in columns.values()
+        )
+        return vars(self) | {"texts": dict(TEXTS) if has_text else {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        TEXTS.update(state.pop("texts"))
         vars(self).update(state)
-        # An unpickled array may be a read-only view of a buffer.
-        self.header = self.header.copy()
-        self.tables = {
-            cls: np.require(cells, requirements=["C", "W", "A"]) for cls, cells in self.tables.items()
-        }
-        if self.own_parameters is not None:
-            self.own_parameters = self.own_parameters.copy()
-        self._open()
+        # An unpickled array may be read-only, and is not aligned.
+        self.header, self.cells, self.own = self.header.copy(), dict(self.cells), dict(self.own)
+        for table, cells in self.cells.items():
+            self._adopt(table, allocate(*cells.shape))[:] = cells
+        for name, values in list(self.own.items()):
+            self.own[name] = self._point(self.layout.personal[name], values.copy())
         count_bytes(self.size)
 
     @property
     def size(self) -> int:
         """The bytes that the tables take."""
-        return sum(cells.nbytes for cells in self.tables.values())
+        return sum(cells.nbytes for cells in self.cells.values())
 
-    def attach(self, table: type, cls: Any, index: int) -> Any:
-        """Make an uninitialised `cls` that stands for one row of `table`."""
-        row = self.rows[table][index] = self.peek(cls, index)
-        return row
+    def fact(self, kind: str, name: str = "", relation: str = "", constant: Any = None) -> Any:
+        """What the compiler may build in."""
+        match kind:
+            case "varied":
+                return frozenset(self.own)
+            case "value":
+                return getattr(self.parameters, name)
+            case "short":
+                return value if 0 <= (value := getattr(self.parameters, name)) <= LONGEST_UNROLLED else None
+            case "compares":
+                return bool(getattr(operator, relation)(getattr(self.parameters, name), constant))
+            case "large":
+                return self.count(AGENT) >= LARGE
+            case "runs":
+                return 1
+            case "varied by run":
+                return frozenset()
+        return getattr(self, kind)
 
-    def peek(self, cls: Any, index: int) -> Any:
-        """A view of one row that the model does not keep."""
-        row = cls.__new__(cls)
-        row._memory, row.index, row.world = self, index, self.world
-        return row
+    # Tables
 
-    def create(self, cls: type, count: int) -> None:
-        """Give `cls` a table of `count` zeroed rows, in place of any that it had."""
-        self.tables[cls] = allocate(len(self.layout.columns[cls]), count)
-        self._point(self.layout.columns[cls], self.tables[cls])
-        for name, target in self.layout.spans[self.layout.world].items():
-            if target is cls:  # the world's runs are whole tables
-                setattr(self.world, f"{name}_stop", count)
+    def count(self, table: str) -> int:
+        return 1 if table == WORLD else self.header.item(self.layout.counts[table])
 
-    def count(self, cls: type) -> int:
-        return 1 if cls is self.layout.world else self.tables[cls].shape[1]
+    def create(self, table: str, count: int) -> np.ndarray:
+        """Give `table` so many zeroed rows, in place of any that it had."""
+        stride = (count + PADDING) // 16 * 16 + 24  # columns then do not evict each other from the cache
+        cells = self._adopt(table, allocate(len(self.layout.columns[table]), stride))
+        self.header[self.layout.counts[table]] = count
+        self.tables[table].renew()
+        self.epoch += 1
+        return cells
 
-    def column(self, cls: type, name: str) -> np.ndarray:
-        """One attribute of all rows, as a writable view. A link reads as the index of its row."""
-        return np.asarray(self.views[self.layout.columns[cls][name].slot])
+    def _adopt(self, table: str, cells: np.ndarray) -> np.ndarray:
+        self.cells[table], address, step = cells, cells.__array_interface__["data"][0], cells.strides[0]
+        self.header[self.layout.slots[table]] = np.arange(address, address + step * len(cells), step)
+        return cells
+
+    def adopt_layout(self, layout: Layout, parameters: Parameters) -> None:
+        """Go on with a layout that has a further class of agents."""
+        old, header, counts = self.layout, self.header, {table: self.count(table) for table in self.cells}
+        self.layout, self.header = layout, np.zeros(layout.size, dtype=np.int64)
+        self.world.__class__ = layout.classes[WORLD][0]
+        self.tables[WORLD].reopen()
+        for name, column in old.columns[WORLD].items():
+            self.header[layout.columns[WORLD][name].slot] = header[column.slot]
+        for table, cells in dict(self.cells).items():
+            new = self.create(table, counts[table])
+            for name, column in old.columns[table].items():
+                new[layout.columns[table][name].place] = cells[column.place]
+        for name, values in self.own.items():
+            self._point(layout.personal[name], values)
+        self.set_parameters(parameters, ())
+
+    def keep_agents(self, places: np.ndarray, count: int) -> None:
+        """Move each agent to its new place, which is -1 for those who leave. Further rows stay empty."""
+        table, kept, own = self.tables[AGENT], np.flatnonzero(places >= 0), self.own
+        if not self.renumbered:
+            self.raw(AGENT, LUCK)[:], self.renumbered = self.lucks(), True
+        rows, old = dict(table.rows), self.cells[AGENT]
+        for index in rows.keys() & np.flatnonzero(places < 0).tolist():
+            Departed(self, rows.pop(index))
+        self.create(AGENT, count)[:, : len(kept)] = old[:, kept]
+        for name in self.layout.links[AGENT]:
+            links = self.raw(AGENT, name)
+            links[:] = np.append(places, -1)[links]
+        self.own = {}
+        for name, values in own.items():
+            self.personal(name)[: len(kept)] = values[kept]
+        table.rows.clear()
+        for place, row in zip(places[list(rows)].tolist(), rows.values(), strict=True):
+            table.rows[place], vars(row)["_itinerant_index"] = row, place
+
+    def _point(self, column: Column, values: np.ndarray) -> np.ndarray:
+        self.header[column.slot] = values.ctypes.data
+        return values
+
+    def raw(self, table: str, name: str) -> np.ndarray:
+        """A column as it is stored. Compiled code trusts the links and spans that are written through this."""
+        column = self.layout.columns[table][name]
+        if table == WORLD:
+            return typed(self.header[column.slot : column.slot + 1], column)
+        return typed(self.cells[table][column.place, : self.count(table)], column)
+
+    def column(self, table: str, name: str) -> np.ndarray:
+        """One attribute of all rows. Numbers can be written to; a link reads as the index of its row."""
+        column = self.layout.columns[table][name]
+        values = decoded(self.cells[table][column.place, : self.count(table)], column)
+        if column.target or column.fixed or values.dtype == object:
+            values = values.copy()
+            values.flags.writeable = False
+        return values
+
+    def apply_defaults(self, table: str, rows: slice | np.ndarray = slice(None), links: bool = False) -> None:
+        """Give rows their classes' defaults and, if `links`, None for each link that is not fixed."""
+        layout = self.layout
+        for name in layout.links[table] if links else ():
+            self.raw(table, name)[rows] = -1
+        for number, cls in enumerate(classes := layout.classes[table]):
+            for name, value in layout.defaults[cls].items():
+                values = self.raw(table, name)
+                values[rows] = (
+                    value
+                    if len(classes) == 1
+                    else np.where(self.raw(table, CLASS)[rows] == number, value, values[rows])
+                )
+
+    def lucks(self) -> np.ndarray:
+        """The number that each agent's random draws depend on."""
+        return self.raw(AGENT, LUCK) if self.renumbered else np.arange(self.count(AGENT))
+
+    def sort_by_degree(self) -> None:
+        """Within each block, list the agents by their number of ties."""
+        if (count := self.count(AGENT)) >= LARGE:
+            start, stop = (self.raw(AGENT, name) for name in ends(TIE))
+            degrees = np.full(-(-count // BLOCK) * BLOCK, 255, dtype=np.uint8)
+            degrees[:count] = np.minimum(stop - start, 254)
+            order = degrees.reshape(-1, BLOCK).argsort(kind="stable")
+            self.raw(AGENT, ORDER)[:] = (order + np.arange(0, len(degrees), BLOCK)[:, None]).ravel()[:count]
+
+    # Parameters
 
     def set_parameters(self, parameters: Parameters, names: Iterable[str]) -> None:
         """Adopt `parameters`, and give every agent their value of each of `names`."""
-        self.parameters = parameters
-        floats = self.header.view(np.float64)
-        for name, column in self.layout.shared.items():
-            (floats if column.kind is float else self.header)[column.slot] = getattr(parameters, name)
-        if self.own_parameters is not None:
-            for name in self.layout.personal.keys() & names:
-                np.asarray(self.views[self.layout.personal[name].slot])[:] = getattr(parameters, name)
-            self.varied = self.varied.difference(names)
+        self.parameters, layout = parameters, self.layout
+        for slots, shared, kind in layout.shared_by_kind:
+            self.header.view(kind)[slots] = shared(parameters)
+        for name in names:
+            self.own.pop(name, None)
         self.forget_parameters()
 
     def forget_parameters(self) -> None:
         """Have each row read its `p` afresh."""
-        for rows in self.rows.values():
-            for row in rows.values():
-                vars(row).pop("p", None)
+        self.epoch += 1
+        for table in self.tables.values():
+            table.parameters.clear()
 
     def personal(self, name: str) -> np.ndarray:
         """Each agent's own value of a parameter, as a writable view."""
-        columns = self.layout.personal
-        if self.own_parameters is None:
-            self.own_parameters = allocate(len(columns), self.count(self.layout.agent))
-            for (other, column), cells in zip(columns.items(), self.own_parameters, strict=True):
-                typed(cells, column)[:] = getattr(self.parameters, other)
-            self._point(columns, self.own_parameters)
-        self.varied |= {name}
-        return np.asarray(self.views[columns[name].slot])
+        column, count = self.layout.personal[name], self.count(AGENT)
+        if name not in self.own:
+            self.own[name] = self._point(column, typed(allocate(count + PADDING), column))
+            self.own[name][:count] = getattr(self.parameters, name)
+            self.epoch += 1
+        return self.own[name][:count]
 
-    def parameters_of(self, row: Any) -> RowParameters:
-        values = vars(self.parameters) | {name: getattr(self.parameters, name) for name in self.layout.shared}
-        if isinstance(row, self.layout.agent):
-            for name in self.varied:
-                column = self.layout.personal[name]
-                values[name] = column.kind(self.views[column.slot][row.index])
-        return RowParameters(row, values)
 
-    def _open(self) -> None:
-        """Point the header and the views, by slot, at the arrays."""
-        self.views: list[Any] = [None] * self.layout.size
-        wholes, floats = memoryview(self.header.data), memoryview(self.header.view(np.float64).data)
-        for column in self.layout.columns[self.layout.world].values():
-            self.views[column.slot] = (floats if column.kind is float else wholes)[column.slot :]
-        for cls, cells in self.tables.items():
-            self._point(self.layout.columns[cls], cells)
-        if self.own_parameters is not None:
-            self._point(self.layout.personal, self.own_parameters)
+class Checkpoint:
+    """A copy of the header and of some columns, to go back to."""
 
-    def _point(self, columns: dict[str, Column], cells: np.ndarray) -> None:
-        count, address, flat = cells.shape[1], cells.ctypes.data, cells.reshape(-1)
-        wholes, floats, header = flat.data, flat.view(np.float64).data, self.header.data
-        for place, column in enumerate(columns.values()):
-            start = place * count
-            self.views[column.slot] = (floats if column.kind is float else wholes)[start : start + count]
-            header[column.slot] = address + 8 * start
+    def __init__(self, memory: Memory, columns: Sequence[tuple[str, str]] | None = None) -> None:
+        self.parts = [memory.header]
+        for table, cells in memory.cells.items():
+            known = memory.layout.columns[table]
+            places = (
+                range(len(cells))
+                if columns is None
+                else [known[name].place for each, name in columns if each == table]
+            )
+            if places and (cells.size < 4096 or columns is None):
+                self.parts.append(cells)
+            else:
+                self.parts += [cells[place] for place in places]
+        self.copies = [np.empty_like(part) for part in self.parts]
+
+    def save(self) -> None:
+        for copy, part in zip(self.copies, self.parts, strict=True):
+            copy[...] = part
+
+    def restore(self) -> None:
+        for copy, part in zip(self.copies, self.parts, strict=True):
+            part[...] = copy
+
+    def matches(self) -> bool:
+        """Whether the memory is as it was saved. Any NaN counts as any other."""
+        return all(
+            (
+                (copy == part)
+                | (np.isnan(copy.view(float)) & np.isnan(part.view(float)) & (np.abs(part) > 2**50))
+            ).all()
+            for copy, part in zip(self.copies, self.parts, strict=True)
+        )

@@ -1,136 +1,306 @@
-"""Takes a model's steps by the fastest path that honours its overrides. All paths give the same bits."""
+"""Takes a model's steps by the fastest path that gives what Python would give."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from itinerant.model.engine.driver import DONE, RAISED, run_calls, run_steps
+from itinerant.model.engine import tasks
+from itinerant.model.engine.compiler.flow import FUEL
+from itinerant.model.engine.driver import DONE, FAILED, run_calls, run_steps
 from itinerant.model.engine.history import History
 from itinerant.model.engine.interrupts import unbroken
-from itinerant.model.engine.memory import Memory
-from itinerant.model.engine.routines import Routine
-from itinerant.model.engine.schedule import Schedule, Task
-from itinerant.model.engine.team import ALONE, run_together
+from itinerant.model.engine.memory import Checkpoint, Memory
+from itinerant.model.engine.names import AGENT, ASKED_CELL, HALT_CELL, PAUSE_CELL, REQUEST, STEP_CELL, TIE
+from itinerant.model.engine.passes import Pass
+from itinerant.model.engine.program import Note, Program, compiled, program
+from itinerant.model.engine.requests import make_room_for_requests
+from itinerant.model.engine.tasks import Task
+from itinerant.model.engine.team import run_together
 
 ROWS_PER_THREAD = 10_000  # with fewer, handing work to a thread costs more than it saves
-AGENT_STEPS_PER_CALL = 2_000_000  # Ctrl-C is heard only between calls
-BRIEF = 3_000  # agent-steps, for which holding back Ctrl-C would be a noticeable cost
+AGENT_STEPS_PER_CALL = 2_000_000  # what a failed check or a Ctrl-C can undo
+MOST_CHECKED = 500  # agents, up to which new code is compared with Python
+MOST_CHANGES = 5  # to what one pass takes for granted, before compiling it again is given up
 
 
 class Runner:
-    """When a pass sets `world.halt`, `on_halt(code)` raises, or mends things and lets the step go on."""
+    holds_changes = False
+    _is_compiled: bool
+    _checkpoint: Checkpoint | None
 
     def __init__(
-        self, memory: Memory, history: History, on_halt: Callable[[int], None], threads: int | None
+        self,
+        memory: Memory,
+        history: History,
+        passes: tuple[Pass, ...],
+        threads: int | None,
+        interpreted: bool,
     ) -> None:
-        self.memory, self.history, self.on_halt = memory, history, on_halt
-        self.threads = max(1, memory.count(memory.layout.agent) // ROWS_PER_THREAD)
+        self.memory, self.history, self.passes, self.interpreted = memory, history, passes, interpreted
+        self.threads = max(1, memory.count(AGENT) // ROWS_PER_THREAD)
         if self.threads > 1:
             from joblib import cpu_count  # unlike the standard library's, it knows a container's limit
 
             self.threads = min(self.threads, threads or cpu_count())
-        self._signature: tuple[Any, ...] | None = None
+        self._changes: Counter[Pass] = Counter()
+        self._forget()
+
+    def _forget(self) -> None:
+        self._program: Program | None = None
+        self._state: Any = None
+        self._scratch: np.ndarray | None = None
+        self.tasks: list[Task] = []
 
     def __getstate__(self) -> dict[str, Any]:
-        """Addresses of compiled code mean nothing in another process."""
-        return vars(self) | {"_signature": None, "_tasks": None, "_calls": None}
+        """Addresses mean nothing in a copy."""
+        lost = ("_program", "_state", "_scratch", "_calls", "_checkpoint")
+        return vars(self) | dict.fromkeys(lost) | {"tasks": []}
+
+    # Planning
+
+    def plan(self) -> bool:
+        """Look for patches and overrides, and say whether a step can be taken without Python."""
+        memory, old = self.memory, self._program
+        if old and old.assumptions.hold() and self._state == (memory.epoch, tasks.oddities(memory, old)):
+            return self._is_compiled
+        for each in old.passes if old else ():
+            self._changes[each.source] += not each.assumptions.hold()
+        self._program, odd, self.tasks = self._tasks(self.passes)
+        self._state = memory.epoch, odd
+        self._is_compiled = all(task.is_compiled for task in self.tasks)
+        self._is_checked, self._checkpoint = False, None
+        for note in self.notes:
+            note.warn()
+        return self._is_compiled
 
     @property
-    def schedule(self) -> Schedule:
-        return self.memory.world.schedule
+    def notes(self) -> list[Note]:
+        return list(dict.fromkeys(note for task in self.tasks for note in task.notes))
 
-    def set_up(self) -> None:
-        self._run_once(self.schedule.setup)
-
-    def take_stock(self) -> None:
-        """Bring the world's measures up to date with the agents."""
-        self._run_once(self.schedule.step[-1:])
-
-    def _run_once(self, passes: Sequence[Routine]) -> None:
-        for task in self.schedule.tasks(passes, self.memory):
-            self._run(task)
-
-    def all_compiled(self) -> bool:
-        """Look for overrides, and say whether a step can be taken without Python."""
-        agents = self.memory.rows[self.memory.layout.agent].values()
-        signature: tuple[Any, ...] = (
-            self.memory.parameters,
-            self.memory.varied,
-            self.schedule.reach.intact(),
+    def _tasks(self, passes: tuple[Pass, ...]) -> tuple[Program, list[tasks.Oddity], list[Task]]:
+        memory = self.memory
+        steady = (
+            () if self.interpreted else tuple(each for each in passes if self._changes[each] <= MOST_CHANGES)
         )
-        if agents:
-            classes = list(map(type, agents))
-            bodies = [dict(vars(base)) for cls in set(classes) for base in cls.__mro__[:-3]]
-            signature += (classes, bodies, sum(map(len, map(vars, agents))))
-        if signature != self._signature or not signature[2]:
-            self._tasks = self.schedule.tasks(self.schedule.step, self.memory, list(agents))
-            self._calls = _as_array([call for task in self._tasks for call in task.calls])
-            self._compiled = not any(task.interpreted for task in self._tasks)
-            self._signature = signature
-        return self._compiled
+        found = program(memory.layout, steady, memory.fact)
+        if REQUEST not in memory.cells and any(table == REQUEST for table, _ in found.written):
+            make_room_for_requests(memory.world)
+        odd = tasks.oddities(memory, found)
+        planned = {each.source: tasks.task_for(memory, each, odd) for each in found.passes}
+        for each in (each for each in passes if each not in planned):
+            note = Note.about(
+                memory.layout.classes[each.owner][0], each.name, "something that it reads keeps changing"
+            )
+            planned[each] = tasks.in_python(memory, each, [note] * (not self.interpreted))
+        if any(kernel.uses_lists for kernel in found.kernels) or self._scratch is None:
+            size = (
+                2**16 + 64 * (memory.count(AGENT) + memory.count(TIE))
+                if any(k.uses_lists for k in found.kernels)
+                else 8
+            )
+            if self._scratch is None or self._scratch.shape[1] < size:
+                self._scratch = np.empty((self.threads, size), dtype=np.int64)
+                self._scratch[:, :2] = FUEL, size
+        return found, odd, [planned[each] for each in passes]
+
+    def _is_new(self, task: Task) -> bool:
+        return bool(task.kernel and task.kernel.checks_left) and self.memory.count(AGENT) <= MOST_CHECKED
+
+    # Stepping
+
+    def run_once(self, passes: tuple[Pass, ...], rows: Mapping[str, np.ndarray] | None = None) -> None:
+        """Passes that set the model up or bring its measures up to date: for all rows, or only for `rows`."""
+        memory = self.memory
+        found, _, planned = self._tasks(passes)
+        for task in planned if rows is not None else ():
+            is_compiled = task.is_compiled
+            task.pieces = [(start, stop, is_compiled) for start, stop in _runs(rows[task.source.table])]  # type: ignore[index]
+        if all(
+            task.kernel and all(piece[2] for piece in task.pieces) and not self._is_new(task)
+            for task in planned
+        ):
+            calls = [_call(task, start, stop) for task in planned for start, stop, _ in task.pieces]
+            if not calls or self._call_all(calls, Checkpoint(memory, found.written), rows is None):
+                return
+        for task in planned:
+            for note in task.notes if memory.count(AGENT) > MOST_CHECKED else ():
+                note.warn()
+            self._run(task, once=True)
 
     def advance(self, steps: int) -> None:
-        """Take and record `steps` steps. Call `all_compiled` first."""
-        history, world = self.history, self.memory.world
-        if world.step != history.rows - 1:
-            raise RuntimeError(f"Step {world.step} was broken off halfway, so this model cannot go on.")
-        last = world.step + steps
-        size = self.memory.count(self.memory.layout.agent)
-        most = 1 + AGENT_STEPS_PER_CALL // size
-        while (left := last + 1 - history.rows) > 0:
-            if not self._compiled:
-                history.room()
-                world.step += 1
-                self._finish_step(0)
-                continue
-            count = min(left, history.room(), most)
-            with unbroken() if count * size > BRIEF else nullcontext():
-                self._compiled_steps(count)
+        """Take and record `steps` steps, or fewer if the network is then to change. Call `plan` first."""
+        history = self.history
+        self._is_checked = self._is_checked or not any(map(self._is_new, self.tasks))
+        if not (self._is_compiled and self._is_checked) or self.is_in_step:
+            self.begin_step()
+            self.finish_step(0)
+            return
+        if self._checkpoint is None:
+            assert self._program
+            self._checkpoint = Checkpoint(self.memory, self._program.written)
+            self._calls = np.array([_call(task, *task.pieces[0][:2]) for task in self.tasks], dtype=np.int64)
+        count = min(steps, history.room(), 1 + AGENT_STEPS_PER_CALL // self.memory.count(AGENT))
+        halted, code = self._steps_at_once(count)
+        if code == FAILED:
+            self._steps_at_once(halted)
+        if code:
+            with unbroken():
+                self.begin_step() if code == FAILED else self._attend()
+                self.finish_step(0 if code == FAILED else halted + 1)
 
-    def _compiled_steps(self, count: int) -> None:
-        history, world = self.history, self.memory.world
+    def _steps_at_once(self, count: int) -> tuple[int, int]:
+        """Returns the pass that paused or, having undone a failure, the steps before it; and a code."""
+        history, header, checkpoint = self.history, self.memory.header, self._checkpoint
+        assert checkpoint
+        checkpoint.save()
+        first = history.rows
         try:
-            halted = run_together(self.threads, run_steps, count, self._calls, history.targets())
-        finally:  # a Ctrl-C that was not held back is raised here
-            history.rows = world.step + (0 if world.halt else 1)
-        if halted != DONE:
-            self._attend(self._tasks[halted])
-            self._finish_step(halted + 1)
+            halted = run_together(
+                self.threads, header, run_steps, self._scratch, count, self._calls, history.targets()
+            )
+            step, code = header.item(STEP_CELL), 0 if halted == DONE else header.item(HALT_CELL)
+            if code == FAILED:
+                checkpoint.restore()
+                return step - first, code
+            header[HALT_CELL], history.rows = 0, step + (not code)
+        except BaseException:
+            checkpoint.restore()
+            history.rows = first
+            raise
+        return halted, code
 
-    def look_ahead(self) -> None:
-        """Begin the next step and stop once every agent has acted. The model cannot go on afterwards."""
-        self.all_compiled()
-        self.memory.world.step += 1
-        self._run_passes(0, self.schedule.until_acted)
+    @property
+    def is_in_step(self) -> bool:
+        return self.memory.header.item(STEP_CELL) == self.history.rows
 
-    def _finish_step(self, first: int) -> None:
-        self._run_passes(first, len(self._tasks))
+    def begin_step(self) -> None:
+        if (step := self.memory.header.item(STEP_CELL)) != self.history.rows - 1:
+            raise RuntimeError(f"Step {step} was broken off halfway, so this model cannot go on.")
+        self.memory.header[STEP_CELL] += 1
+
+    def take_back_beginning(self) -> None:
+        self.memory.header[STEP_CELL] -= 1
+
+    def finish_step(self, first: int) -> None:
+        self.run_passes(first, len(self.passes))
         self.history.record()
 
-    def _run_passes(self, first: int, stop: int) -> None:
+    def run_passes(self, first: int, stop: int) -> None:
         for place in range(first, stop):
-            parameters, varied = self.memory.parameters, self.memory.varied
-            self._run(self._tasks[place])
-            if self.memory.parameters is not parameters or self.memory.varied != varied:
-                self.all_compiled()  # an agent has changed a parameter that the next passes take for granted
+            self._run(self.tasks[place])
 
-    def _run(self, task: Task) -> None:
-        if task.calls:
-            run_calls(ALONE, 0, self.memory.header, _as_array(task.calls))
-        if task.interpreted:
-            task.interpret(self.memory)
-        self._attend(task)
+    def _run(self, task: Task, once: bool = False) -> None:
+        used_python, state = False, self._state
+        for start, stop, is_compiled in task.pieces:
+            if (
+                is_compiled and used_python and not once
+            ):  # Python may have changed what the kernel takes for granted
+                self.plan()
+                is_compiled = self._state is state
+            if not (is_compiled and self._run_compiled(task, start, stop, once)):
+                self._interpret(task.source, range(start, stop))
+                used_python = True
+        if self.memory.header[PAUSE_CELL]:
+            self._attend()
+        elif used_python and not once:
+            self.plan()
 
-    def _attend(self, task: Task) -> None:
-        world = self.memory.world
-        if code := world.halt:
-            world.halt = 0
-            if code == RAISED:
-                raise RuntimeError(f"{task.source.function.__qualname__} raised the error printed above.")
-            self.on_halt(code)
+    def _interpret(self, each: Pass, indices: Sequence[int]) -> None:
+        rows, world = self.memory.tables[each.table].rows, self.memory.world
+        with self.holding_changes():
+            for index in indices:
+                each.interpret(world, rows[index])
+
+    @contextmanager
+    def holding_changes(self) -> Iterator[None]:
+        """While agents act, a change of ties or members is only asked for."""
+        before, self.holds_changes = self.holds_changes, True
+        try:
+            yield
+        finally:
+            self.holds_changes = before
+
+    def _run_compiled(self, task: Task, start: int, stop: int, once: bool) -> bool:
+        """False if Python must do it after all."""
+        assert task.kernel
+        checkpoint = task.checkpoint or Checkpoint(self.memory, task.kernel.written)
+        if self.memory.size < 2**20:  # a large one is not worth keeping for each pass
+            task.checkpoint = checkpoint
+        is_whole = stop - start == self.memory.count(task.source.table)
+        if not self._call_all([_call(task, start, stop)], checkpoint, is_whole):
+            return False
+        if self._is_new(task):
+            self._check(task, checkpoint, range(start, stop), once)
+        return True
+
+    def _call_all(self, calls: Sequence[tuple[int, ...]], checkpoint: Checkpoint, may_share: bool) -> bool:
+        """False, with nothing changed, if a check failed."""
+        header = self.memory.header
+        checkpoint.save()
+        run_together(
+            self.threads if may_share else 1,
+            header,
+            run_calls,
+            self._scratch,
+            header,
+            np.array(calls, dtype=np.int64),
+        )
+        code, header[HALT_CELL] = header[HALT_CELL], 0
+        if code == FAILED:
+            checkpoint.restore()
+        return bool(code != FAILED)
+
+    def _check(self, task: Task, before: Checkpoint, indices: Sequence[int], once: bool) -> None:
+        """Do again in Python what new code has just done. Python's result stands."""
+        assert task.kernel
+        memory, source = self.memory, task.source
+        (after := Checkpoint(memory)).save()
+        before.restore()
+        self._interpret(source, indices)
+        if after.matches():
+            task.kernel.agreed(for_good=once and source not in self.passes)
+            return
+        version = compiled(memory.layout, source, memory.fact)
+        why = "its compiled form gave another result, which is a fault of itinerant's: please report it"
+        version.kernel, version.classes = None, ()
+        version.notes.append(note := Note.about(memory.layout.classes[source.owner][0], source.name, why))
+        memory.epoch += 1
+        note.warn()
+        if not once:
+            self.plan()
+
+    def look_ahead(self, agent: Any, stop: int) -> list[Any]:
+        """Begin the next step, and stop after so many passes. Returns the choices that `agent` has drawn.
+
+        The model cannot go on afterwards.
+        """
+        choices = self.memory.choices[id(agent)] = []
+        self.plan()
+        self.begin_step()
+        for place in range(stop):
+            task = self.tasks[place]
+            self._run(tasks.with_one_in_python(task, agent._itinerant_index))
+        return choices
+
+    def _attend(self) -> None:
+        self.memory.header[PAUSE_CELL] = 0
+        self.memory.model.attend()
+        self.plan()
+
+    @property
+    def has_requests(self) -> bool:
+        return self.memory.header.item(ASKED_CELL) > 0
 
 
-def _as_array(calls: list[tuple[int, int, int]]) -> np.ndarray:
-    return np.array(calls, dtype=np.int64, ndmin=2)
+def _runs(indices: np.ndarray) -> list[tuple[int, int]]:
+    """The start and stop of each run of consecutive numbers."""
+    is_first = np.diff(indices, prepend=-2) != 1
+    return list(zip(indices[is_first].tolist(), (indices[np.roll(is_first, -1)] + 1).tolist(), strict=True))
+
+
+def _call(task: Task, start: int, stop: int) -> tuple[int, int, int, bool]:
+    assert task.kernel
+    return task.kernel.address, start, stop, task.kernel.is_independent

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from itinerant.agents.ising.agent import ACTION_NAMES, IsingAgent
 from itinerant.agents.ising.parameters import IsingParameters
 from itinerant.model.description import Belief, Choice, Description, Explanation, Look
 from itinerant.model.interventions import SetParameters
-from itinerant.model.ising.world import LAYOUT, Neighbour
+from itinerant.model.ising.world import IsingWorld
+from itinerant.model.network_interventions import NETWORK_CHANGES
 from itinerant.model.workshop.expression import OUTCOMES, ExpressionModel
 
 
 class IsingModel(ExpressionModel):
     """Agents who rest or express themselves, and only want to do as the others do. All start at rest."""
 
-    layout = LAYOUT
-    lists_all_ties = False
+    passes = (
+        "world.count",
+        "world.show_mood(agent)",
+        "agent.perceive",
+        "agent.plan",
+        "agent.act",
+        "world.measure",
+    )
+    agent_class = agent_base = IsingAgent
+    world_class = world_base = IsingWorld
     action_names = ACTION_NAMES
     description = Description(
         name="ising",
@@ -27,7 +34,7 @@ class IsingModel(ExpressionModel):
         columns={"expression_rate": "Share of agents expressing"},
         agent_columns={"action": "0 rest, 1 express"},
         outcomes=OUTCOMES,
-        interventions=(SetParameters,),
+        interventions=(SetParameters, *NETWORK_CHANGES),
         look=Look(
             seed=0,
             featured=("conformity", "field", "precision", "n_agents", "network"),
@@ -39,18 +46,6 @@ class IsingModel(ExpressionModel):
         diagnosed_columns=("expression_rate",),
         presets={"The paper's baseline": {}, "Strong conformity": {"conformity": 2.0, "field": 0.0}},
     )
-
-    def build(self) -> None:
-        self.list_neighbours(Neighbour)
-
-    def on_halt(self, code: int) -> None:
-        agent = self.population[code - 1]
-        raise ValueError(
-            f"{self.blame(agent)} chose action {agent.action}. It must be 0 (rest) or 1 (express)."
-        )
-
-    def links(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.network.pairs, np.full(self.network.n_ties, 0.5)
 
     def explain_agent(self, agent: IsingAgent) -> Explanation:
         choices = []

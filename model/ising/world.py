@@ -1,57 +1,37 @@
 """The crowd: it shows each agent the mood of its neighbours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from itinerant.agents.ising.agent import IsingAgent
-from itinerant.agents.ising.parameters import IsingParameters
-from itinerant.model.engine.layout import Layout, World
-from itinerant.model.engine.schedule import Schedule
+from itinerant.model.engine.rows import World, neighbours_of
 from itinerant.model.workshop.expression import entropy_part
 
 
-class Crowd(World):
-    agents: Sequence[Member]
-    is_complete: bool
+class IsingWorld(World):
+    agents: Sequence[IsingAgent]
     expressing: int
     expression_rate: float
     action_entropy: float
 
+    def count(self) -> None:
+        self.expressing = sum(agent.action for agent in self.agents)
+
+    def show_mood(self, agent: IsingAgent) -> None:
+        """The mean of the neighbours' last actions, counted as −1 and 1; 0 with no neighbours."""
+        count = len(neighbours_of(agent))
+        if count == len(self.agents) - 1:
+            expressing = self.expressing - agent.action
+        else:
+            expressing = sum(other.action for other in neighbours_of(agent))
+        agent.mood = (2 * expressing - count) / max(count, 1)
+
     def measure(self) -> None:
-        expressing = 0
         for agent in self.agents:
-            expressing += agent.action
-            if agent.action != 0 and agent.action != 1:
-                self.halt = agent.index + 1
-        size = len(self.agents)
-        self.expressing, self.expression_rate = expressing, expressing / size
+            if (agent.action < 0) | (agent.action > 1):
+                raise ValueError(
+                    f"{self.blame(agent)} chose action {agent.action}. It must be 0 (rest) or 1 (express)."
+                )
+        self.count()
+        expressing, size = self.expressing, len(self.agents)
+        self.expression_rate = expressing / size
         self.action_entropy = entropy_part(expressing, size) + entropy_part(size - expressing, size)
-
-
-class Member(IsingAgent):
-    """An agent as the world sees it."""
-
-    world: Crowd
-    neighbours: Sequence[Neighbour]  # empty in a complete network
-
-
-class Neighbour:
-    agent: Member
-
-
-def show_mood(agent: Member) -> None:
-    """The mean of the neighbours' last actions, counted as −1 and 1; 0 with no neighbours."""
-    expressing, count = 0, len(agent.neighbours)
-    for neighbour in agent.neighbours:
-        expressing += neighbour.agent.action
-    if agent.world.is_complete:
-        expressing, count = agent.world.expressing - agent.action, len(agent.world.agents) - 1
-    agent.mood = (2 * expressing - count) / max(count, 1)
-
-
-LAYOUT = Layout(Crowd, IsingAgent, IsingParameters, rows=(Neighbour,), private=(Member,))
-PHASES = (IsingAgent.perceive, IsingAgent.plan, IsingAgent.act)
-Crowd.schedule = Schedule(
-    LAYOUT, setup=[], step=[*((IsingAgent, each) for each in (show_mood, *PHASES)), (Crowd, Crowd.measure)]
-)

@@ -87,7 +87,7 @@ class ExpressionModel(Model):
         if not series["expression_rate"].any():
             title += ": frozen, so it fails the paper's test whatever the indicators say"
         actions = self.history.agents("action")[1:] if self.record_agents else None
-        names = [str(node) for node in self.network.nodes] if self.record_agents else []
+        names = [str(node) for node in self.history.nodes] if self.record_agents else []
         series = series[1:].rename(columns=meanings)
         return diagnostic_panel(
             series, self.paper_test(), title, actions, self.action_names, names, self.marks()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import sqrt
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ from itinerant.agents.workshop.dynamics import ACTION_NAMES
 from itinerant.agents.workshop.parameters import WorkshopParameters
 from itinerant.model.description import Belief, Choice, Description, Explanation, Look, Offer, itemised
 from itinerant.model.interventions import SetParameters
-from itinerant.model.networks import list_neighbours
+from itinerant.model.network_interventions import NETWORK_CHANGES
 from itinerant.model.workshop.expression import OUTCOMES, ExpressionModel
 from itinerant.model.workshop.interventions import PulseTrust
-from itinerant.model.workshop.world import LAYOUT
+from itinerant.model.workshop.world import WorkshopWorld
 
 EQUATIONS = {
     "trust_risk": "41",
@@ -31,7 +32,22 @@ EQUATIONS = {
 class WorkshopModel(ExpressionModel):
     """A group whose members rest, chat or express themselves, and which wanders between moods."""
 
-    layout = LAYOUT
+    start = ("world.start", "world.start_agent(agent)", "world.start_tie(tie)", "world.start_bond(bond)")
+    passes = (
+        "agent.perceive",
+        "agent.plan",
+        "agent.act",
+        "world.see_actions",
+        "world.weigh_neighbours(agent)",
+        "world.affect(agent)",
+        "world.strain(bond)",
+        "world.update_trust",
+        "world.measure",
+    )
+    agent_class = agent_base = WorkshopAgent
+    world_class = world_base = WorkshopWorld
+    rows = MappingProxyType({"tie": Tie, "bond": Bond})
+    lists_all_ties = True
     action_names = ACTION_NAMES
     description = Description(
         name="workshop",
@@ -56,7 +72,7 @@ class WorkshopModel(ExpressionModel):
             "preferred_empowerment": "Preferred empowerment",
         },
         outcomes=OUTCOMES,
-        interventions=(SetParameters, PulseTrust),
+        interventions=(SetParameters, PulseTrust, *NETWORK_CHANGES),
         look=Look(
             seed=13,
             featured=("hill_strength", "trust_coupling", "action_precision", "n_agents", "network"),
@@ -93,25 +109,6 @@ class WorkshopModel(ExpressionModel):
         },
     )
 
-    def build(self) -> None:
-        memory, pairs = self.memory, self.network.pairs
-        memory.create(Bond, len(pairs))
-        memory.create(Tie, 2 * len(pairs))
-        memory.column(Bond, "first")[:], memory.column(Bond, "second")[:] = pairs.T
-        ends = self.column("ties_start"), self.column("ties_stop")
-        list_neighbours(pairs, *ends, memory.column(Tie, "neighbour"), memory.column(Tie, "bond"))
-        memory.column(Tie, "owner")[:] = np.repeat(np.arange(self.network.size), ends[1] - ends[0])
-
-    def on_halt(self, code: int) -> None:
-        agent = self.population[code - 1]
-        who = self.blame(agent)
-        if agent.action not in range(len(ACTION_NAMES)):
-            raise ValueError(
-                f"{who} chose action {agent.action}. It must be 0 (rest), 1 (chat) or 2 (express)."
-            )
-        found = ", ".join(f"{name} {_planned(agent, name)[0]:g}" for name in ACTION_NAMES)
-        raise ValueError(f"{who} has an expected free energy that is not finite: {found}.")
-
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
         history = self.history
         preference = history.world("mean_preferred_empowerment")
@@ -129,7 +126,7 @@ class WorkshopModel(ExpressionModel):
         return outcomes.late_behaviour, outcomes.induction, outcomes.preference_ratchet, outcomes.entrainment
 
     def links(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.network.pairs, self.memory.column(Bond, "strength").copy()
+        return self.network.pairs, self.memory.column("bond", "strength").copy()
 
     def explain_agent(self, agent: WorkshopAgent) -> Explanation:
         beliefs = [

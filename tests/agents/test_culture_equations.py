@@ -30,8 +30,8 @@ def test_meaning():
 
 
 def test_wording_is_a_beta_draw():
-    noise = CultureModel(rng=0).agent_at(0).noise
-    remarks = [sigmoid(expression.wording(log(3), noise, listener, P)) for listener in range(5000)]
+    agents = CultureModel(rng=0, n_agents=5000).population
+    remarks = [sigmoid(expression.wording(log(3), agents[0].noise, listener, P)) for listener in agents]
     assert stats.kstest(remarks, stats.beta(9, 3).cdf).pvalue > 0.001
 
 
@@ -47,11 +47,11 @@ def test_terms_for_home_stranger_and_acquaintance():
     agent = next(agent for agent in model.agents if len(agent.options) > 2)
     agent.belief, agent.old_bias, agent.new_bias = 0.2, 1, 1
     stranger, home, known = agent.options[:3]
-    known.heard, model.world.step = 0.5, 3
+    known.heard, model.memory.raw("world", "step")[0] = 0.5, 3
     assert agent.free_energy_terms(stranger) == approx((log(1.25), 0.1))
     assert agent.free_energy_terms(home) == approx((0, 0))
     assert agent.expected_free_energy(known) == approx(log(1.25))
-    model.world.step = 4  # three days on, it is forgotten
+    model.memory.raw("world", "step")[0] = 4  # three days on, it is forgotten
     assert agent.expected_free_energy(known) == approx(log(1.25) - 0.1)
 
 

@@ -11,7 +11,6 @@ from itinerant.agents.workshop import dynamics, perception
 from itinerant.agents.workshop.dynamics import CHAT, EXPRESS, REST
 from itinerant.agents.workshop.parameters import WorkshopParameters
 from itinerant.model import WorkshopModel
-from itinerant.model.workshop.world import weigh_neighbours
 
 ROUND = {
     "trust_decay": 0.5,
@@ -73,7 +72,7 @@ def test_ties():
 def test_the_local_rate_weighs_neighbours_by_trust():
     hub, one, _ = WorkshopModel(network=nx.star_graph(2), rng=0).agents
     one.action, hub.ties[0].bond.strength, hub.ties[1].bond.strength = EXPRESS, 0.9, 0.3
-    weigh_neighbours(hub)
+    hub.world.weigh_neighbours(hub)
     assert hub.local_rate == approx(0.75)
 
 

@@ -4,7 +4,6 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from itinerant.agents.culture.agent import Option
 from itinerant.model import CultureModel, DyadModel, WorkshopModel
 from tests.plain.culture import PlainCulture
 from tests.plain.luck import SharedLuck
@@ -113,10 +112,10 @@ def test_the_pooled_choice_equals_the_dense_softmax():
 
 def test_making_room_for_acquaintances_changes_nothing(monkeypatch):
     roomy = CultureModel(rng=5)
-    monkeypatch.setattr("itinerant.model.culture.conversation.FIRST_ROOM", (1, 1))
+    monkeypatch.setattr("itinerant.model.culture.options.FIRST_ROOM", (1, 1))
     cramped = CultureModel(rng=5)
-    before = cramped.memory.count(Option)
+    before = cramped.memory.count("option")
     roomy.run_for(100)
     cramped.run_for(100)
-    assert before < cramped.memory.count(Option)
+    assert before < cramped.memory.count("option")
     assert np.array_equal(roomy.history.agents("belief"), cramped.history.agents("belief"))

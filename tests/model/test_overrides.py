@@ -17,6 +17,8 @@ from itinerant.agents import CultureAgent, WorkshopAgent
 from itinerant.agents.workshop import dynamics
 from itinerant.model import CultureModel, WorkshopModel
 
+pytestmark = pytest.mark.filterwarnings("ignore::itinerant.model.RunsInPython")
+
 
 class Mute(WorkshopAgent):
     def expected_free_energy(self, action):
@@ -99,11 +101,6 @@ def test_a_parameter_changed_within_a_step_counts_in_that_step():
     assert model.world.mean_stamina == 1
 
 
-def test_a_class_attribute_cannot_hide_state():
-    with pytest.raises(ValueError, match=r"Set self\.stamina in __init__"):
-        WorkshopModel(agent_class=type("Tired", (WorkshopAgent,), {"stamina": 0.1}))
-
-
 def test_a_model_subclass_and_a_stock_collector():
     class Draining(WorkshopModel):
         def step(self):
@@ -118,6 +115,10 @@ def test_a_model_subclass_and_a_stock_collector():
                 {name: name for name in self.description.columns},
                 {"node": "pos", **{name: name for name in self.description.agent_columns}},
             )
+            self.datacollector.collect(self)
+
+        def step(self):
+            super().step()
             self.datacollector.collect(self)
 
     model = Draining(rng=1)
@@ -153,15 +154,13 @@ def test_impossible_choices_are_refused():
         WorkshopModel(agent_class=Dancer).step()
     with pytest.raises(ValueError, match=r"node 0, .* visit 4, who is not its neighbour"):
         CultureModel(network=nx.path_graph(5), agent_class={0: Wanderer}).step()
-    with pytest.raises(ValueError, match="population is fixed"):
+    with pytest.raises(ValueError, match="add_agent"):
         WorkshopAgent(WorkshopModel())
-    with pytest.raises(ValueError, match="population is fixed"):
-        WorkshopModel().agent_at(0).remove()
 
 
 @pytest.mark.parametrize("cls", [WorkshopModel, CultureModel])
 def test_an_explanation_gives_the_numbers_of_the_next_step(cls):
-    base = cls.layout.agent
+    base = cls.agent_class
     shifted = type(
         "Shifted", (base,), {"expected_free_energy": lambda s, o: base.expected_free_energy(s, o) + 2}
     )
@@ -212,4 +211,4 @@ def test_editing_an_equation_takes_effect_on_the_next_run(tmp_path):
     edit("ising/agent.py", "sigmoid(2.0 *", "__import__('statistics').mean([0.0]) * (2.0 *")
     rate, warning = run()
     assert rate == 0
-    assert "IsingAgent.plan cannot be compiled" in warning
+    assert "IsingAgent.plan runs in Python" in warning

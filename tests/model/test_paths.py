@@ -12,24 +12,29 @@ import pytest
 from itinerant.model import MODELS, CultureModel, WorkshopModel
 
 STEPS = 70
+pytestmark = pytest.mark.filterwarnings("ignore::itinerant.model.RunsInPython")
 every_model = pytest.mark.parametrize("cls", MODELS.values(), ids=list(MODELS))
 
 
-def rewritten(cls, names=None):
-    """An agent class with its own copies of the methods `names`, by default all, so Python runs them."""
-    methods = {"step": cls.layout.agent.step, **cls.layout.methods[cls.layout.agent]}
-    copies = {
-        name: lambda self, *args, name=name: methods[name](self, *args) for name in names or list(methods)[1:]
-    }
-    return type("Interpreted", (cls.layout.agent,), copies)
+def rewritten(cls, names=("perceive", "plan", "act")):
+    """An agent class that does as the usual one does, in a way that cannot be compiled."""
+
+    def copy_of(name):
+        return lambda self, *arguments: eval(
+            "getattr(base, name)(self, *arguments)",
+            {"base": cls.agent_class, "name": name, "self": self, "arguments": arguments},
+        )
+
+    return type("Interpreted", (cls.agent_class,), {name: copy_of(name) for name in names})
 
 
 def assert_identical(one, other):
     assert one.steps == other.steps == one.time == other.time
     for table in ("get_model_vars_dataframe", "get_agent_vars_dataframe"):
         assert getattr(one.datacollector, table)().equals(getattr(other.datacollector, table)())
-    for cls, cells in one.memory.tables.items():
-        assert np.array_equal(cells, other.memory.tables[cls])
+    for table in one.memory.cells:
+        for name in one.memory.layout.public(table):
+            assert np.array_equal(one.memory.raw(table, name), other.memory.raw(table, name))
 
 
 def whole_run(cls, steps=STEPS, **settings):
@@ -59,25 +64,16 @@ def test_an_overridden_step(cls):
 
 
 @every_model
-def test_the_world_in_python(cls, monkeypatch):
-    expected = whole_run(cls, 20)
-    monkeypatch.setattr("itinerant.model.engine.schedule.Schedule._kernel", lambda *args: None)
-    monkeypatch.setattr("itinerant.model.engine.schedule.Schedule._shortcuts", lambda *args: frozenset())
-    assert_identical(whole_run(cls, 20), expected)
-
-
-@pytest.mark.parametrize("names", [["perceive", "plan", "act"], ["expected_free_energy"]], ids=str)
-def test_python_that_calls_compiled_helpers(names):
-    assert_identical(
-        whole_run(WorkshopModel, agent_class=rewritten(WorkshopModel, names)), whole_run(WorkshopModel)
-    )
+def test_all_in_python(cls):
+    compiled, interpreted = whole_run(cls, 20), whole_run(cls, 20, interpreted=True)
+    assert (compiled.is_compiled, interpreted.is_compiled) == (True, False)
+    assert_identical(interpreted, compiled)
 
 
 def test_wide_and_narrow_vectors_agree_with_python():
-    settings = {"n_agents": 45, "heterogeneity": {"action_precision": 0.5, "express_cost": 0.1}}
-    interpreted = rewritten(WorkshopModel)
+    settings = {"n_agents": 300, "heterogeneity": {"action_precision": 0.5, "horizon": 0.3}}
     assert_identical(
-        whole_run(WorkshopModel, agent_class=interpreted, **settings), whole_run(WorkshopModel, **settings)
+        whole_run(WorkshopModel, 12, interpreted=True, **settings), whole_run(WorkshopModel, 12, **settings)
     )
 
 
@@ -163,7 +159,7 @@ def test_ctrl_c_waits_for_the_end_of_the_step():
 import signal
 from itinerant.model import WorkshopModel
 
-class Interrupted(WorkshopModel.layout.agent):
+class Interrupted(WorkshopModel.agent_class):
     def act(self):
         super().act()
         if self.model.steps == 5:

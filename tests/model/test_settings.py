@@ -33,7 +33,7 @@ from itinerant.model import MODELS, CultureModel, WorkshopModel
         ({"rng": -1}, "seed must be a whole number"),
         ({"rng": 1, "seed": 2}, "rng or seed"),
         ({"agent_class": int}, "subclass of WorkshopAgent"),
-        ({"agent_class": {17: WorkshopModel.layout.agent}}, "no node 17"),
+        ({"agent_class": {17: WorkshopModel.agent_class}}, "no node 17"),
         ({"interventions": [{"step": 1, "kind": "pulse", "value": 1}]}, "Did you mean 'pulse_trust'"),
         ({"interventions": [{"step": 1, "kind": "pulse_trust", "valeu": 1}]}, "Did you mean 'value'"),
         ({"interventions": [{"step": 1, "kind": "set", "values": {"horizon": 0}}]}, "horizon must be"),
@@ -59,8 +59,8 @@ def test_refusals_after_the_start():
         model.agent_at(0).p.chat_cost = -1
     with pytest.raises(ValueError, match=r"model\.set"):
         model.agent_at(0).p.trust_decay = 0.1
-    with pytest.raises(ValueError, match=r"model\.set"):
-        model.trust_decay = 0.1
+    with pytest.raises(ValueError, match="trust_decay must be"):
+        model.trust_decay = 1
     with pytest.raises(ValueError, match="record_agents=False"):
         model.run_for(10**7)
     assert (model.steps, model.interventions) == (0, [])
@@ -149,7 +149,7 @@ def test_a_large_model_makes_no_objects_until_asked():
     model = CultureModel(rng=0, n_agents=20_000, record_agents=False)
     model.run_for(2)
     assert model.summary()["n_ties"] == 20_000 * 19_999 // 2
-    assert not model.memory.rows[model.layout.agent]
+    assert not model.memory.tables["agent"].rows
     assert len(model.agents) == 20_000
     with pytest.raises(ValueError, match="limit"):
         model.grid  # noqa: B018

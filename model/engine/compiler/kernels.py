@@ -1,0 +1,310 @@
+"""Turns one pass into one function of (header, start, stop, scratch), which returns 1 if a check has failed.
+
+If no row touches what another writes, their order cannot matter. The pass is then split into stages,
+one for each method that it only calls, and a stage takes a vector of rows at a time where that pays.
+Otherwise the rows go one by one, in Python's order.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from types import FunctionType
+from typing import Any
+
+from itinerant.model.engine.attributes import Run
+from itinerant.model.engine.compiler.assumptions import Assumptions
+from itinerant.model.engine.compiler.cells import INDEX_BITS
+from itinerant.model.engine.compiler.code import ONE, TRUE, ZERO, Num, Unsupported, literal
+from itinerant.model.engine.compiler.expressions import Frame
+from itinerant.model.engine.compiler.machine import module
+from itinerant.model.engine.compiler.sequences import FIRST_FREE, LANES, REUSED, Again
+from itinerant.model.engine.compiler.source import definition, local_names
+from itinerant.model.engine.compiler.statements import Statements
+from itinerant.model.engine.compiler.values import Row, Span, Value
+from itinerant.model.engine.layout import Layout
+from itinerant.model.engine.names import AGENT, BLOCK, ORDER, TIE, WORLD
+from itinerant.model.engine.passes import Pass
+
+START, STOP = Num(int, "%start", bits=INDEX_BITS), Num(int, "%stop", bits=INDEX_BITS)
+WIDE = 32  # lanes for many rows: several vectors hide each other's latency
+
+
+@dataclass
+class Translation:
+    text: str
+    written: list[tuple[str, str]]  # table and column
+    is_independent: bool
+    uses_lists: bool
+    unshadowed: dict[tuple[str, bool], set[str]]
+
+
+@dataclass
+class Stage:
+    classes: tuple[type, ...]
+    body: Callable[["Writer", Row], Any]
+    is_by_tie: bool = False  # it is one loop over the agent's ties, and no more
+
+
+def translate(
+    layout: Layout, each: Pass, classes: tuple[type, ...], fact: Callable[..., Any], assumptions: Assumptions
+) -> Translation:
+    """For the rows of these `classes`. Raises Unsupported."""
+    items: dict[Any, Value] = {}
+    in_order, widens = each.table == WORLD or fact("runs") > 1, True
+    for _ in range(40):
+        writer = Writer(layout, fact, assumptions)
+        writer.begin(items, widens)
+        try:
+            writer.write_pass(each, classes, in_order)
+        except Again:
+            continue
+        except RecursionError:
+            raise Unsupported("it is nested too deeply") from None
+        except Unsupported as reason:
+            if str(reason) != REUSED or not widens:
+                raise
+            widens = False
+            continue
+        written = dict.fromkeys((access.table, access.name) for access in writer.accesses if access.writes)
+        if in_order or all(
+            access.relation != "other" for access in writer.accesses if (access.table, access.name) in written
+        ):
+            return Translation(
+                writer.module(), list(written), not in_order, writer.lists_made > 0, writer.unshadowed
+            )
+        in_order = True
+    raise Unsupported("a list keeps changing its kind")
+
+
+class Writer(Statements):
+    def module(self) -> str:
+        return module(self.code.text(), self.layout.size * self.runs, list(self.regions.values()))
+
+    def write_pass(self, each: Pass, classes: tuple[type, ...], in_order: bool) -> None:
+        self.unshadowed = defaultdict(set)
+        methods: dict[str | None, list[type]] = defaultdict(list)
+        for cls in classes:
+            methods[each.method_of(self.assumptions.attribute(cls, "step"))].append(cls)
+        if each.is_turn:
+            self.unshadowed[AGENT, True].add("step")
+        if each.owner == WORLD:
+            stages = [
+                Stage(
+                    classes,
+                    lambda writer, row: writer.send(writer.world, each.name, *[row] * (row.table != WORLD)),
+                )
+            ]
+        else:
+            stages = [
+                stage
+                for name, some in methods.items()
+                if name
+                for stage in self._stages(tuple(some), name, None, in_order)
+            ]
+        if each.table == WORLD:
+            stages[0].body(self, self.world)
+        elif in_order:
+            self._rows(each.table, classes, stages, START, STOP, 1)
+        else:
+
+            def block(
+                turn: Num,
+            ) -> None:  # few enough rows to stay in the processor's cache from stage to stage
+                start = self.code.op("add nsw", START, self.code.op("mul nsw", turn, literal(BLOCK)))
+                stop = self.code.call("llvm.smin", self.code.op("add nsw", start, literal(BLOCK)), STOP)
+                for stage in stages:
+                    self._best_way(each.table, classes, stage, start, stop)
+
+            if self.fact("large"):
+                self.loop(lambda turn: self._is_before(START, turn, BLOCK, STOP), block, burns=False)
+            else:
+                for stage in stages:
+                    self._best_way(each.table, classes, stage, START, STOP)
+        self.finish()
+
+    def send(self, row: Row, name: str, *arguments: Value, after: type | None = None) -> None:
+        self.site = (name,)
+        self.member(row, name, after, lambda method: self.call(method, list(arguments), {}))
+
+    def _is_before(self, start: Num, turn: Num, stride: int, stop: Num) -> Num:
+        return self.compare(
+            "lt", self.code.op("add nsw", start, self.code.op("mul nsw", turn, literal(stride))), stop
+        )
+
+    def _best_way(self, table: str, classes: tuple[type, ...], stage: Stage, start: Num, stop: Num) -> None:
+        if stage.is_by_tie and self._by_tie(classes, stage, start, stop):
+            return
+        mark, seen, variables, self.in_spans = self.code.mark(), len(self.accesses), self.variables, 0
+        try:
+            self._rows(table, classes, [stage], start, stop, WIDE if self.fact("large") else LANES)
+            if self.code.size_since(mark) > 3 * self.in_spans:  # lanes wait for the longest span among them
+                return
+        except Unsupported:
+            pass
+        self.code.rewind(mark)
+        del self.accesses[seen:]
+        self.variables, self.mask, self.copies = variables, TRUE, 1
+        self._rows(
+            table,
+            classes,
+            [stage],
+            start,
+            stop,
+            1,
+            by_degree=table == AGENT and self.in_spans > 0 and self.fact("large"),
+        )
+
+    def _by_tie(self, classes: tuple[type, ...], stage: Stage, start: Num, stop: Num) -> bool:
+        """Go through the ties of all these agents at once, which fills the vectors."""
+        first, last = (
+            self.span(self.row(AGENT, index, "own"), TIE) for index in (start, self.code.op("sub", stop, ONE))
+        )
+        count = self.code.op("sub", self.code.op("add", last.start, last.count), first.start, INDEX_BITS)
+
+        def take(tie: Row) -> None:
+            owner = Row(AGENT, self.read(tie, "owner").index, stage.classes, "own")
+            self.only_tie = replace(tie, relation="owned", owner=owner)
+            self.branch(
+                self.of_classes(replace(owner, classes=classes), stage.classes),
+                lambda: stage.body(self, owner),
+            )
+
+        try:
+            return self.each_at_once(
+                Span(TIE, first.start, count), take, WIDE if self.fact("large") else LANES
+            )
+        finally:
+            self.only_tie = None
+
+    def _rows(
+        self,
+        table: str,
+        classes: tuple[type, ...],
+        stages: list[Stage],
+        start: Num,
+        stop: Num,
+        lanes: int,
+        by_degree: bool = False,
+    ) -> None:
+        code = self.code
+        if (
+            by_degree
+        ):  # the processor foresees where a loop ends if agents with as many ties follow each other
+            is_last = self.compare("eq", stop, self.count(table))
+            is_whole = code.either(self.compare("eq", code.op("sub", stop, start), literal(BLOCK)), is_last)
+            is_block = code.both(
+                self.compare("eq", code.op("and", start, literal(BLOCK - 1)), ZERO), is_whole
+            )
+
+        def take(turn: Num) -> None:
+            first = code.op("add nsw", start, code.op("mul nsw", turn, literal(lanes)), INDEX_BITS)
+            if by_degree:
+                first = code.select(is_block, self.read(self.row(table, first), ORDER), first)
+            row = Row(table, first, classes, "own")
+            if lanes > 1:
+                row.first, row.index = first, code.op("add nsw", first, code.places(lanes), INDEX_BITS)
+            self.mask = (
+                self.compare("lt", row.index, self.count(table) if self.runs > 1 else stop)
+                if max(lanes, self.count(table).lanes) > 1
+                else TRUE
+            )
+            code.store(literal(FIRST_FREE), self.free)
+            for stage in stages:
+                some = Row(table, row.index, stage.classes, "own", row.first)
+                self.branch(self.of_classes(row, stage.classes), partial(stage.body, self, some))
+            self.mask = TRUE
+
+        self.loop(lambda turn: self._is_before(start, turn, lanes, stop), take, burns=False)
+
+    # Splitting a pass into stages
+
+    def _stages(
+        self, classes: tuple[type, ...], name: str, after: type | None, whole: bool, depth: int = 0
+    ) -> list[Stage]:
+        found = {id(method := self.assumptions.attribute(cls, name, after)) for cls in classes}
+        one = [Stage(classes, lambda writer, row: writer.send(row, name, after=after))]
+        if whole or len(found) > 1 or not isinstance(method, FunctionType) or depth > 5:
+            return one
+        try:
+            node = definition(method)
+            is_simple = len(local_names(node)) == len(node.args.args) == 1 and isinstance(
+                node, ast.FunctionDef
+            )
+        except Unsupported:
+            return one
+        if any(isinstance(each, ast.Return | ast.Raise | ast.Break) for each in ast.walk(node)):
+            return one
+        match node:
+            case ast.FunctionDef(
+                args=ast.arguments([], [ast.arg(me)]),
+                body=[ast.For() as loop] | [ast.Expr(ast.Constant()), ast.For() as loop],
+            ):
+                if (
+                    ast.unparse(loop.iter) == f"{me}.ties"
+                    and "owner" in self.layout.columns[TIE]
+                    and len(local_names(node)) == 2
+                ):
+                    one[0].is_by_tie = all(
+                        isinstance(self.assumptions.attribute(cls, "ties"), Run) for cls in classes
+                    )
+        if not is_simple:
+            return one
+        self.assumptions.function(method)
+        self.member(Row(AGENT, ONE, classes, "own"), name, after)  # notes what this takes for granted
+        return list(self._split(classes, method, node, node.body, depth))  # type: ignore[arg-type]
+
+    def _split(
+        self,
+        classes: tuple[type, ...],
+        method: FunctionType,
+        node: Any,
+        statements: list[ast.stmt],
+        depth: int,
+    ) -> Iterator[Stage]:
+        me = node.args.args[0].arg
+
+        def inside(act: Callable[[Writer, Frame, Row], Any]) -> Callable[[Writer, Row], None]:
+            def body(writer: Writer, row: Row) -> None:
+                writer.open(frame := Frame(method, node), {me: row})
+                act(writer, frame, row)
+                writer.forget(frame)
+
+            return body
+
+        def under(test: ast.expr, stage: Stage) -> Stage:
+            return Stage(
+                classes,
+                inside(lambda w, frame, row: w.branch(w.test(test, frame), lambda: stage.body(w, row))),
+                stage.is_by_tie,
+            )
+
+        rest: list[ast.stmt] = []
+        for statement in [*statements, None]:
+            parts: Any = None
+            match statement:
+                case ast.Expr(ast.Constant()):
+                    continue
+                case ast.Expr(ast.Call(ast.Attribute(ast.Name(subject), name), [], [])) if subject == me:
+                    parts = self._stages(classes, name, None, False, depth + 1)
+                case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("super"), [], []), name), [], [])):
+                    self.open(frame := Frame(method, node), {me: Row(AGENT, ONE, classes)})
+                    if self.variable("super", frame).thing is super:
+                        parts = self._stages(classes, name, self.parent(frame)[1], False, depth + 1)
+                    self.forget(frame)
+                case ast.If(
+                    ast.Compare(
+                        ast.Attribute(ast.Attribute(ast.Name(subject), "world"), "step"), _, [ast.Constant()]
+                    ) as test,
+                    body,
+                    [],
+                ) if subject == me:
+                    parts = [under(test, stage) for stage in self._split(classes, method, node, body, depth)]
+            if rest and (parts is not None or statement is None):
+                yield Stage(classes, inside(lambda writer, frame, row, rest=rest: writer.block(rest, frame)))  # type: ignore[misc]
+                rest = []
+            if parts is not None:
+                yield from parts
+            elif statement:
+                rest = [*rest, statement]
