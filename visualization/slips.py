@@ -20,6 +20,8 @@ def account(error: BaseException) -> str:
     lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Failed in ")]
     cause = error.msg if isinstance(error, SyntaxError) else lines[0] if lines else ""
     text = f"{type(error).__name__}: {cause}"
+    if "NoneType" in cause:
+        text += "\nA value here is None. Has the function that gave it lost its `return`?"
     for name, number in _places(error):
         path = Path(name).resolve()  # an editable install runs links to the files
         if path.is_file() and not any(map(path.is_relative_to, NOT_TO_BLAME)):

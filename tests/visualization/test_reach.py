@@ -116,16 +116,21 @@ def test_the_camps_are_counted_as_the_chart_counts_them(tab):
     assert f"New idea: {holders} + 11 rogues" in [each["text"] for each in tab.written(".network")]
 
 
-@pytest.mark.parametrize(("canvas", "speed"), [("network", 4), ("charts", 5), ("charts", 9)])
-def test_a_group_that_flips_at_every_step_does_not_flash(tab, canvas, speed):
+@pytest.mark.parametrize(
+    ("canvas", "speed", "motion", "most"),
+    [("network", 4, None, 3), ("charts", 5, None, 3), ("charts", 9, None, 3), ("network", 4, "reduce", 1)],
+)
+def test_a_group_that_flips_at_every_step_does_not_flash(tab, canvas, speed, motion, most):
+    tab.page.emulate_media(reduced_motion=motion or "no-preference")
     follow(tab, "model=culture&expression_sign=printed&n_rogues=0&network=watts_strogatz&step=700")
     tab.field("Speed").fill(str(speed))
     film = np.array(json.loads(tab.press("Play").page.locator(f"canvas.{canvas}").evaluate(FILM, 2)))
     assert tab.press("Pause").step > 705
     tab.field("Speed").fill("4")
+    tab.page.emulate_media(reduced_motion="no-preference")
     seconds, changes = (film[-1, 0] - film[0, 0]) / 1000, np.diff(film[:, 1:], axis=0)
     flashes = np.minimum((changes > 25).sum(axis=0), (changes < -25).sum(axis=0)) / seconds
-    assert abs(changes).max() > 25 and np.mean(flashes > 3) < 0.02
+    assert abs(changes).max() > 25 and np.mean(flashes > most) < 0.02
 
 
 def test_the_keyboard_reaches_a_lesson_and_plays_it(tab):

@@ -41,7 +41,7 @@ function roundStep(least) {
 
 class ChartView {
   constructor(page, branch) {
-    Object.assign(this, { page, branch, strip: h("canvas", { width: WINDOW + 1 }), tops: {} });
+    Object.assign(this, { page, branch, strip: h("canvas", { width: WINDOW + 1 }), tops: {}, terms: {} });
     this.canvas = h("canvas.charts", { role: "img", "aria-label": "The time series", title: "Drag to rewind" });
     this.frame = h("div.frame.series", {}, this.canvas);
     const drag = (event) => {
@@ -102,7 +102,8 @@ class ChartView {
     this.marked = this.marks();
     for (const lane of lanes) {
       const upper = top + lane.head, lower = upper + lane.least + spare * lane.share;
-      write(pen, lane.title, this.indent, top + 10, { colour: INK, bold: true, size: this.size, most: width });
+      const length = write(pen, lane.title, this.indent, top + 10, { colour: INK, bold: true, size: this.size, most: width });
+      this.explain(lane.title, `left: ${this.indent}px; top: ${Math.round(top)}px; width: ${Math.round(length)}px`);
       if (lane.keys) this.drawLane(pen, lane, top, upper, lower);
       else this.drawRaster(pen, upper, lower);
       for (const step of this.marked.keys()) line(pen, x(step), upper, x(step), lower, PLUM, 1.5, [4, 3]);
@@ -116,6 +117,14 @@ class ChartView {
     }
     write(pen, "step", 2, height - 8, { size: 11 });
     this.drawMarks(pen);
+  }
+
+  /** Lays a button over a title that is a term of art. */
+  explain(title, place) {
+    const term = title.toLowerCase();
+    if (!Object.hasOwn(this.page.catalogue.terms ?? {}, term)) return;
+    this.terms[title] ??= this.frame.appendChild(h("button.over", { "data-term": term, "aria-label": `Explain ${term}` }));
+    if (this.terms[title].getAttribute("style") !== place) this.terms[title].setAttribute("style", place);
   }
 
   shows(step) {

@@ -46,6 +46,8 @@ class Page extends Stage {
       h("header", {}, h("span.brand", {}, "itinerant"), this.models, h("div.buttons", {}, this.undoButton, this.redoButton)),
       h("div.middle", {}, this.tabs, this.panel, h("div.left", {}, this.sentence, this.stage, this.message, this.working, this.slip)),
       this.player.element, this.reader.sheet.element));
+    // Until there is a run, since a click would start a new one in place of the one that is stored.
+    this.root.firstChild.inert = this.player.element.inert = true;
   }
 
   takeWindow(signal) {
@@ -54,6 +56,7 @@ class Page extends Stage {
     old?.close();
     if (old?.stage.firstChild) fill(this.stage, Object.assign(old.stage.firstChild, { inert: true }));
     window.itinerantPage = this;
+    addEventListener("pagehide", () => this.setup && this.store(), { signal });
     addEventListener("hashchange", () => this.follow(), { signal });
     document.querySelector("meta[name=viewport]")?.setAttribute("content", "width=device-width, initial-scale=1"); // Solara's forbids zooming
   }
@@ -62,6 +65,7 @@ class Page extends Stage {
     const { since, queue } = this.line, text = !this.setup || ["model", "try", "follow"].includes(queue[0]?.command) ? COMPILING : "Working…";
     this.working.hidden = !since || performance.now() - since < 600;
     if (this.working.textContent !== text) this.working.textContent = text;
+    if (this.setup && this.player.playing) this.store();
     // Solara stops trying to reconnect after a minute or two.
     const kernel = this.history.name && window.solara?.debug?.kernel?.();
     if (kernel?.connectionStatus === "disconnected" && !kernel.isDisposed) kernel.reconnect().catch(() => {});
@@ -105,7 +109,7 @@ class Page extends Stage {
   }
 
   receive({ catalogue, setup, frames, step, why, error }) {
-    this.working.hidden = true;
+    this.working.toggleAttribute("hidden", true);
     if (error) this.say(error, true);
     if (!frames) return;
     const name = this.branches[this.focus]?.names[this.selected], first = !this.setup, wasForked = this.branches.length > 1;
@@ -113,8 +117,9 @@ class Page extends Stage {
     if (setup) Object.assign(this, { setup, branches: setup.branches.map((each) => new Branch(each)) });
     frames.forEach((frame, at) => this.branches[at].take(frame));
     Object.assign(this, { step, why });
-    if (!setup) return this.store();
+    if (!setup) return;
     this.slip.hidden = true;
+    this.root.firstChild.inert = this.player.element.inert = false;
     this.focus = this.branches.length < 2 ? 0 : first || wasForked ? this.focus : 1;
     const place = first ? this.selected : catalogue ? null : this.branches[this.focus].names.indexOf(name);
     this.selected = this.branches[this.focus].names[place] === undefined ? null : place;
@@ -271,14 +276,15 @@ class Page extends Stage {
   paint() {
     super.paint();
     this.seed.show(this.setup.seed);
-    this.forkButton.disabled = this.branches.length > 1;
-    this.undoButton.disabled = !this.history.past.length && !this.pending;
-    this.redoButton.disabled = !this.history.future.length;
+    this.forkButton.toggleAttribute("disabled", this.branches.length > 1);
+    this.undoButton.toggleAttribute("disabled", !this.history.past.length && !this.pending);
+    this.redoButton.toggleAttribute("disabled", !this.history.future.length);
     this.panels[this.tab].update();
-    if (!this.player.playing) this.store();
+    if (!this.player.playing) this.store(); // and in play, only now and then
   }
 
   close() {
+    if (this.setup && !this.closed) this.store();
     this.closed = true;
     this.player.pause();
     this.line.close();

@@ -93,17 +93,17 @@ class NetworkView {
     return least < this.radius + 14 ? distances.indexOf(least) : null;
   }
 
-  /** An agent keeps each colour for a while, so that it cannot flash. Returns whether any is waiting to change. */
+  /** An agent keeps each colour for a while, so that it cannot flash. Returns whether any changed, and any waits to. */
   hold() {
     const { colours } = this.branch.frame, now = performance.now(), least = calm.matches && this.page.player?.playing ? 1000 : 250;
     if (this.colours?.length !== colours.length) Object.assign(this, { colours: colours.slice(), since: new Float64Array(colours.length) });
-    let waiting = false;
+    let changed = false, waiting = false;
     colours.forEach((value, at) => {
       if (Object.is(value, this.colours[at])) return;
       if (now - this.since[at] < least) waiting = true;
-      else (this.colours[at] = value), (this.since[at] = now);
+      else (this.colours[at] = value), (this.since[at] = now), (changed = true);
     });
-    return waiting;
+    return { changed, waiting };
   }
 
   /** Sets each agent's point, and their radius. Returns whether any is still on its way. */
@@ -137,7 +137,15 @@ class NetworkView {
     return wanted.some((side, at) => Math.abs(side - this.sides[at]) > 0.01);
   }
 
-  /** Returns whether it has yet to catch up with the step on show. */
+  /** Draws, if the frame is `fresh` or anything has moved. Returns whether it has yet to catch up with the frame. */
+  update(fresh) {
+    const { player } = this.page;
+    if (!fresh && !this.gliding && player.playing && player.speed >= 8) return true; // the next frame is soon enough
+    const { changed, waiting } = this.hold();
+    if (fresh || changed || this.gliding) this.gliding = this.draw();
+    return waiting || this.gliding;
+  }
+
   draw() {
     const { frame, names, ties, named } = this.branch, { palette, catalogue: { look } } = this.page;
     const rows = Math.ceil(names.length / Math.max(1, Math.floor(this.canvas.clientWidth / SEAT[0])));
@@ -145,7 +153,7 @@ class NetworkView {
     const [pen, width, height] = surface(this.canvas);
     if (!width) return false;
     this.room = [width, height];
-    const waiting = this.hold(), moving = this.place(width, height), { radius } = this;
+    const moving = this.place(width, height), { radius } = this;
     if (this.inCamps) this.drawCamps(pen, width, height);
     Object.assign(pen, { strokeStyle: ties.length > 600 ? "#d5dbe1" : TIE, lineWidth: 1 });
     for (let at = 0; at < ties.length; at += 2) this.drawLink(pen, ties[at], ties[at + 1], false);
@@ -159,9 +167,9 @@ class NetworkView {
         gauge: radius > 7 ? frame.gauges?.[at] : undefined,
       });
     });
-    this.points.forEach((point, at) => this.drawName(pen, at, width, height));
+    this.points.forEach((_, at) => (named || radius >= 7 || at === this.page.selected) && this.drawName(pen, at, width, height));
     if (frame.every > 1) write(pen, `One link in ${frame.every} is drawn`, 6, height - 8, { halo: true });
-    return waiting || moving;
+    return moving;
   }
 
   drawName(pen, at, width, height) {

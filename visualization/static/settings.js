@@ -124,8 +124,8 @@ class SettingsPanel {
 
   update() {
     const { target, step, changes, pending } = this.page, made = target.marks.filter((mark) => mark.step <= step);
-    this.note.hidden = this.page.branches.length < 2;
     if (target === this.target && `${changes} ${made.length}` === this.key) return;
+    this.note.hidden = this.page.branches.length < 2;
     Object.assign(this, { target, key: `${changes} ${made.length}` });
     const values = target.values(step);
     // A menu or tick keeps what was chosen until the reply, as an entry does by itself.

@@ -85,7 +85,7 @@ class Stage {
 
   paintBranches() {
     const late = this.moveWindow(), key = [this.step, this.head, this.selected, this.window].join(), fresh = key !== this.key;
-    if (fresh || this.moving) this.moving = this.views.map(([network]) => network.draw()).includes(true);
+    if (fresh || this.moving) this.moving = this.views.map(([network]) => network.update(fresh)).includes(true);
     if (fresh) for (const [, charts] of this.views) charts.draw();
     this.key = key;
     if (this.moving || late) this.repaint();

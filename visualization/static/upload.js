@@ -89,6 +89,6 @@ class NetworkPreview {
     for (let at = 0; at < pairs.length; at++) partners[pairs[at]].push(names[pairs[at ^ 1]]);
     fill(this.outcome, h("p.lead.note", {}, people.note), view.frame,
       h("details", {}, h("summary", {}, "Each person's ties"), h("ul.ties", {}, names.map((name, at) => h("li", {}, h("b", {}, name), `: ${partners[at].join(", ") || "none"}`)))));
-    view.draw();
+    view.update(true);
   }
 }
