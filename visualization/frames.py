@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from itinerant.analysis.figures.names import MAX_NAMED, short_names
+from itinerant.analysis.figures.places import spiral
 from itinerant.model import Model
 from itinerant.model.networks import Network
 from itinerant.visualization import lessons, limits
@@ -100,7 +101,7 @@ def places(network: Network) -> np.ndarray:
     if size <= RING_UP_TO or (network.is_complete and size <= 60):
         seats = np.exp(2j * np.pi * (order / size - 0.25)) * (size > 1)
     else:
-        seats = np.sqrt((order + 0.5) / size) * np.exp(1j * order * np.pi * (3 - np.sqrt(5)))  # a sunflower's
+        seats = spiral(size) @ [1, 1j]
     if size > RING_UP_TO and not network.is_complete:
         graph = nx.empty_graph(size)
         graph.add_edges_from(network.pairs.tolist())

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from PIL import Image
 
 from itinerant.analysis.figures.marks import Marks, draw_marks
-from itinerant.analysis.figures.names import MAX_NAMED, drawable_names
+from itinerant.analysis.figures.names import MAX_NAMED, name_agents
 from itinerant.analysis.figures.run import People, draw_chart
 from itinerant.analysis.figures.style import new_figure
 
@@ -48,11 +48,7 @@ def animation(
     dots = group.scatter(*places.T, s=min(7000 / len(places), 600), edgecolors="white")
     moving = [lines, dots, cursor := series.axvline(0, color="black"), counter := group.text(-1.15, -1.2, "")]
     if len(places) <= MAX_NAMED:
-        names, fonts = drawable_names(people.names)
-        drop = (0, -2 - dots.get_sizes()[0] ** 0.5 / 2)
-        style = {"ha": "center", "va": "top", "fontsize": 7, "fontfamily": fonts, "parse_math": False}
-        for name, place in zip(names, places, strict=True):
-            moving.append(group.annotate(name, place, drop, textcoords="offset points", **style))  # type: ignore[arg-type]
+        moving += name_agents(group, people.names, places, 2 + dots.get_sizes()[0] ** 0.5 / 2)
     for artist in moving:
         artist.set_animated(True)
     canvas.draw()

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from itinerant.analysis.figures.marks import Marks, draw_marks
-from itinerant.analysis.figures.names import MAX_NAMED, drawable_names
+from itinerant.analysis.figures.names import MAX_NAMED, name_agents
+from itinerant.analysis.figures.places import spiral
 from itinerant.analysis.figures.style import BLUE, GREY, PURPLE, VERMILION, label, new_figure
 
 IDEAS = LinearSegmentedColormap.from_list("ideas", [VERMILION, "#E3DED8", BLUE])
@@ -38,26 +39,10 @@ def culture_figure(
     draw_marks([axes["time"]], marks)
     if 0 < len(names) <= MAX_NAMED:
         for square in ("first", "last"):
-            name_agents(axes[square], names)
+            name_agents(axes[square], names, spiral(len(names)), 8)
+            axes[square].set_aspect("auto")
     figure.colorbar(axes["first"].collections[1], ax=axes["last"], label="Belief in the new idea", shrink=0.8)
     return figure
-
-
-def spiral(count: int) -> np.ndarray:
-    """Evenly spread places within the unit circle, as a sunflower's seeds are."""
-    order = np.arange(count) + 0.5
-    angle = order * np.pi * (3 - np.sqrt(5))
-    return np.sqrt(order / count)[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
-
-
-def name_agents(axes: Axes, nodes: Sequence[object]) -> None:
-    names, fonts = drawable_names(nodes)
-    style = {"ha": "center", "va": "top", "fontsize": 7, "fontfamily": fonts, "parse_math": False}
-    for name, place in zip(names, spiral(len(names)), strict=True):
-        axes.annotate(
-            name.replace(" ", "\n", len(name) > 11), place, (0, -8), textcoords="offset points", **style
-        )  # type: ignore[arg-type]
-    axes.set_aspect("auto")
 
 
 def draw_square(axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, hosts: np.ndarray, title: str) -> None:

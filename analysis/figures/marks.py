@@ -25,8 +25,8 @@ def draw_marks(timelines: Sequence[Axes], marks: Marks, size: float = 9, letters
     key = []
     for letter, group in zip(ascii_lowercase, groups, strict=False):
         for axes in timelines:
-            for step in {max(step, first) for step, _ in group}:
-                axes.axvline(step, color=COLOUR, lw=0.8, ls="--", clip_on=False)
+            for at in {max(step, first) for step, _ in group}:
+                axes.axvline(at, color=COLOUR, lw=0.8, ls="--", clip_on=False)
         top = timelines[0].get_xaxis_transform()
         style = {"color": "white", "fontsize": size, "fontweight": "bold", "ha": "center", "va": "top"}
         box = {"boxstyle": "square,pad=0.15", "color": COLOUR}

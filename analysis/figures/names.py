@@ -3,6 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.text import Annotation
 
 MAX_NAMED = 40  # people; a larger group's names would not be legible
 LONGEST = 15
@@ -53,3 +58,20 @@ def drawable_names(nodes: Iterable[object]) -> tuple[list[str], list[str]]:
     """Short names, and the fonts to draw them in. One that no font can draw becomes its place, as "#3"."""
     names = [name if fonts_for(name) else f"#{place}" for place, name in enumerate(short_names(nodes))]
     return names, fonts_for("".join(names)) or []
+
+
+def name_agents(axes: "Axes", nodes: Iterable[object], places: Any, below: float) -> list["Annotation"]:
+    """Write each name so many points below its place, on two lines if it is long."""
+    names, fonts = drawable_names(nodes)
+    style: dict[str, Any] = {
+        "ha": "center",
+        "va": "top",
+        "fontsize": 7,
+        "fontfamily": fonts,
+        "parse_math": False,
+    }
+    texts = (name.replace(" ", "\n", len(name) > 11) for name in names)
+    return [
+        axes.annotate(text, place, (0, -below), textcoords="offset points", **style)
+        for text, place in zip(texts, places, strict=True)
+    ]

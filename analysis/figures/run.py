@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -85,12 +86,12 @@ def draw_people(axes: Axes, people: People) -> None:
     _head(axes, people.title + sampled, people.keys(), SIZE)
 
 
-def _head(axes: Axes, title: str, keys: Sequence[object], size: float) -> None:
+def _head(axes: Axes, title: str, keys: Sequence[Any], size: float) -> None:
     """The title, with the legend on the line below it."""
     label(axes)
     axes.set_title(title, loc="left", fontsize=size, fontweight="bold", pad=size + 6, parse_math=False)
-    spacing = {"borderpad": 0, "borderaxespad": 0.3, "handlelength": 1.2, "columnspacing": 1}
-    place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": len(keys)}
+    spacing: dict[str, Any] = {"borderpad": 0, "borderaxespad": 0.3, "handlelength": 1.2, "columnspacing": 1}
+    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": len(keys)}
     axes.legend(handles=keys, fontsize=size, frameon=False, handletextpad=0.4, **spacing, **place)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.tick_params(labelsize=size, length=2, pad=2)

@@ -56,6 +56,7 @@ function legend({ look }, palette, hasTies) {
     }));
 }
 
+const COLOUR_RESTS = 250, CALM_RESTS = 1000; // milliseconds
 const TIE = "#a9b4bf", SEAT = [76, 54]; // the least room for an agent with its name
 
 /** Seats in rows, so that every name has room. Those who are near in `places` stay near. */
@@ -95,12 +96,12 @@ class NetworkView {
 
   /** An agent keeps each colour for a while, so that it cannot flash. Returns whether any changed, and any waits to. */
   hold() {
-    const { colours } = this.branch.frame, now = performance.now(), least = calm.matches && this.page.player?.playing ? 1000 : 250;
+    const { colours } = this.branch.frame, now = performance.now();
     if (this.colours?.length !== colours.length) Object.assign(this, { colours: colours.slice(), since: new Float64Array(colours.length) });
     let changed = false, waiting = false;
     colours.forEach((value, at) => {
       if (Object.is(value, this.colours[at])) return;
-      if (now - this.since[at] < least) waiting = true;
+      if (now - this.since[at] < COLOUR_RESTS) waiting = true;
       else (this.colours[at] = value), (this.since[at] = now), (changed = true);
     });
     return { changed, waiting };
@@ -139,10 +140,12 @@ class NetworkView {
 
   /** Draws, if the frame is `fresh` or anything has moved. Returns whether it has yet to catch up with the frame. */
   update(fresh) {
-    const { player } = this.page;
-    if (!fresh && !this.gliding && player.playing && player.speed >= 8) return true; // the next frame is soon enough
+    const { playing, speed } = this.page.player ?? {}, now = performance.now();
+    this.behind ||= fresh;
+    if (playing && calm.matches && now - this.drawn < CALM_RESTS) return true;
+    if (playing && speed >= 8 && !this.behind && !this.gliding) return true; // the next frame is soon enough
     const { changed, waiting } = this.hold();
-    if (fresh || changed || this.gliding) this.gliding = this.draw();
+    if (this.behind || changed || this.gliding) Object.assign(this, { gliding: this.draw(), behind: false, drawn: now });
     return waiting || this.gliding;
   }
 

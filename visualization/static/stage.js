@@ -98,7 +98,7 @@ class Stage {
     const inside = step >= first && step <= first + span && head > span;
     const wanted = [inside ? first : head <= span ? 0 : Math.max(0, Math.round(step - span / 2)), span];
     if (same(wanted, this.window)) return false;
-    if (now - this.jumped < (calm.matches ? 1000 : WINDOW_RESTS)) return true;
+    if (now - this.jumped < (calm.matches ? CALM_RESTS : WINDOW_RESTS)) return true;
     Object.assign(this, { window: wanted, jumped: now });
     return false;
   }
