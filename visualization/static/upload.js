@@ -1,6 +1,6 @@
 // Files from the viewer's computer. A network is shown, and its columns can be picked, before it is used.
 
-const ROLES = [["", "Not used"], ["from", "Person"], ["to", "Tied to"], ["weight", "Weight (0 is no tie)"]];
+const ROLES = [["", "Not used"], ["from", "Person"], ["to", "Tied to"], ["weight", "Weight"]];
 
 function upload(page, label, use) {
   const input = h("input", {
@@ -74,7 +74,7 @@ class NetworkPreview {
     }
     this.choices = { ...this.choices, columns: [] };
     this.showForm(this.last);
-    this.showOutcome({ unclear: "Mark one column as “Person” and at least one as “Tied to”. A weight goes with just one “Tied to”." });
+    this.showOutcome({ unclear: "Mark one column as “Person” and at least one as “Tied to”. A weight, of which 0 is no tie, goes with just one “Tied to”." });
   }
 
   showOutcome(found) {

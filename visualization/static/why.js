@@ -4,7 +4,7 @@ const cite = (equation) => equation && ` eq ${equation}`;
 const named = (text) => h("span.name", {}, text);
 
 function chance(probability) {
-  const text = probability > 0 && probability < 0.0005 ? "< 0.1%" : `${(100 * probability).toFixed(1)}%`;
+  const text = probability > 0 && probability < 0.0005 ? "< 0.1%" : probability > 0.9995 && probability < 1 ? "> 99.9%" : `${(100 * probability).toFixed(1)}%`;
   return h("span.chance", { style: `--share: ${100 * probability}%`, title: `${probability}` }, text);
 }
 
