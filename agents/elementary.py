@@ -41,7 +41,7 @@ def _exp_as_fraction(x: float) -> tuple[float, float]:
 @native
 def exp(x: float) -> float:
     """e to the power x."""
-    above, below = _exp_as_fraction(float(x))
+    above, below = _exp_as_fraction(np.float64(x))
     return 0.0 if x < -708.0 else math.inf if x > 709.0 else above / below
 
 
@@ -61,7 +61,7 @@ def log(x: float) -> float:
 @native
 def sigmoid(x: float) -> float:
     """The logistic function σ, which turns log-odds into a probability."""
-    above, below = _exp_as_fraction(-float(x))
+    above, below = _exp_as_fraction(-np.float64(x))
     return 1.0 if x > 708.0 else 0.0 if x < -709.0 else below / (below + above)
 
 

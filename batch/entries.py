@@ -80,7 +80,7 @@ def read_settings(model: type[Model], settings: Mapping[str, Any]) -> tuple[Any,
 
     Classes by node are checked against the network, and their keys are made its nodes.
     """
-    model = model.with_classes(*map(settings.get, CLASSES), settings.get("interventions"))
+    model = model.with_classes(*map(settings.get, (*CLASSES, "interventions")))
     parameters = model.read_parameters({k: v for k, v in settings.items() if k not in OPTIONS})
     if isinstance(classes := settings.get("agent_class"), dict):
         _number_nodes(classes, parameters)

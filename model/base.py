@@ -59,7 +59,7 @@ class FromBlueprint:
     """On a class, its description with its own agent and world classes. A model keeps its own."""
 
     def __get__(self, model: Any, cls: Any) -> Description:
-        return blueprint_of(cls.cast()).description
+        return blueprint_of(cls.cast_of()).description
 
 
 class Model(Stepping):
@@ -81,13 +81,13 @@ class Model(Stepping):
     description: Description = FromBlueprint()  # type: ignore[assignment]
     agent_class: Any = None
     world_class: Any = None
-    start: ClassVar[Sequence[str]] = ()  # the passes that set the world and each new row up
+    start_passes: ClassVar[Sequence[str]] = ()  # the passes that set the world and each new row up
     passes: ClassVar[Sequence[str]]  # those of a step, of which the last only measures
     reporters: ClassVar[Reporters] = {}  # a subclass's further columns
 
     agent_base: ClassVar[type[Agent]]
     world_base: ClassVar[type[World]]
-    rows: ClassVar[Mapping[str, type]] = {"tie": Contact}  # the class of each further table
+    row_classes: ClassVar[Mapping[str, type]] = {"tie": Contact}  # the class of each further table
     lists_all_ties: ClassVar[bool] = False  # even those of a complete network
     parameter_class: ClassVar[type[Parameters]]
     agent_parameter_class: ClassVar[type[Parameters] | None] = None  # if agents see other parameters
@@ -126,7 +126,7 @@ class Model(Stepping):
         interventions = list(interventions) if hasattr(interventions, "__next__") else interventions
         own = self.__dict__
         own.update(agent_class=agent_class or self.agent_class, world_class=world_class or self.world_class)
-        blueprint = blueprint_of(self.cast(self.agent_class, self.world_class, interventions))
+        blueprint = blueprint_of(self.cast_of(self.agent_class, self.world_class, interventions))
         initial = _read_parameters(blueprint, parameters)
         own.update(seed=settings.read_seed(rng), summary_at=summary_at, record_agents=bool(record_agents))
         own.update(
@@ -142,7 +142,7 @@ class Model(Stepping):
         network = self.make_network()
         memory = Memory(self, blueprint.layout, self.agent_parameters())
         own.update(changes=Changes(self, network), memory=memory, world=memory.world, history=History(memory))
-        self._fill_memory(network)
+        self.clear_to_start(network)
         self.history.check_fits(summary_at or 0)
         own["runner"] = Runner(
             memory, self.history, blueprint.passes, threads, bool(interpreted) or not IS_COMPILING
@@ -152,10 +152,13 @@ class Model(Stepping):
 
         self.datacollector = self._collector = Collector(self, model_reporters or {}, agent_reporters or {})
         self.history.record()
-        self._after_step()
+        self.after_step()
 
-    def _fill_memory(self, network: Network) -> None:
-        memory = self.memory
+    def clear_to_start(self, network: Network) -> None:
+        """Make the memory what it is before the passes in `start_passes`."""
+        memory, self.changes.network = self.memory, network
+        memory.header[memory.layout.slots[WORLD]] = 0
+        memory.own.clear()
         memory.raw(WORLD, "seed")[0] = self.seed
         memory.apply_defaults(WORLD)
         memory.create(AGENT, network.size)
@@ -170,9 +173,9 @@ class Model(Stepping):
     # What each model provides
 
     def build(self) -> None:
-        """Create the model's further tables, and fill in what the passes in `start` do not."""
+        """Create the model's further tables, and fill in what the passes in `start_passes` do not."""
 
-    def attend(self) -> None:
+    def attend_to_pause(self) -> None:
         """Do what a pass has paused for."""
 
     def summary(self, diagnose: bool = True) -> dict[str, Any]:
@@ -207,7 +210,7 @@ class Model(Stepping):
         return generate_network(p.network, p.n_agents, p.mean_degree, p.rewiring, self.seed)
 
     @classmethod
-    def describe(cls, blueprint: Blueprint) -> Description:
+    def describe_classes(cls, blueprint: Blueprint) -> Description:
         return blueprint.extend(cls._about)
 
     @classmethod
@@ -215,14 +218,14 @@ class Model(Stepping):
         return cls.passes
 
     @classmethod
-    def measuring(cls, blueprint: Blueprint) -> type[World]:
+    def world_for(cls, blueprint: Blueprint) -> type[World]:
         """The class of the world itself."""
         return blueprint.cast.world
 
     # Classes
 
     @classmethod
-    def cast(cls, agent_class: Any = None, world_class: Any = None, interventions: Any = ()) -> Cast:
+    def cast_of(cls, agent_class: Any = None, world_class: Any = None, interventions: Any = ()) -> Cast:
         given = agent_class or cls.agent_class
         some = given.values() if isinstance(given, Mapping) else ()
         usual = next(
@@ -239,7 +242,7 @@ class Model(Stepping):
         cls, agent_class: Any = None, world_class: Any = None, interventions: Any = ()
     ) -> type["Model"]:
         """The model whose description and parameters include what these classes, and newcomers', declare."""
-        if (cast := cls.cast(agent_class, world_class, interventions)) == cls.cast():
+        if (cast := cls.cast_of(agent_class, world_class, interventions)) == cls.cast_of():
             return cls
         return _with_cast(
             cast, tuple(agent_class.items()) if isinstance(agent_class, Mapping) else agent_class
@@ -261,12 +264,12 @@ class Model(Stepping):
     @classmethod
     def read_parameters(cls, values: Mapping[str, Any]) -> Any:
         """Check parameters without building anything. Raises a ValueError that names the first bad one."""
-        return _read_parameters(blueprint_of(cls.cast()), values)
+        return _read_parameters(blueprint_of(cls.cast_of()), values)
 
     @classmethod
     def read_interventions(cls, given: Iterable[Any], parameters: Parameters) -> list[Intervention]:
         """Check interventions without building anything."""
-        return _read_interventions(blueprint_of(cls.cast()), given, parameters)
+        return _read_interventions(blueprint_of(cls.cast_of()), given, parameters)
 
     @property
     def parameters(self) -> Any:
@@ -295,11 +298,11 @@ class Model(Stepping):
 
     def set(self, **values: Any) -> None:
         """Change parameters for all agents from the next step on."""
-        self.change(SetParameters.kind, values=values)
+        self.apply_change(SetParameters.kind, values=values)
 
     def reset_rng(self, rng: Any = None) -> None:
         """Change the luck of the steps to come; without `rng`, back to the first seed's. The past stays."""
-        self.change(Reseed.kind, seed=self.seed if rng is None else settings.read_seed(rng))
+        self.apply_change(Reseed.kind, seed=self.seed if rng is None else settings.read_seed(rng))
 
     reset_randomizer = reset_rng
 
@@ -308,7 +311,7 @@ class Model(Stepping):
         super().reset_rng(seed)
         self.random.seed(seed)
 
-    def change(self, kind: str, **details: Any) -> None:
+    def apply_change(self, kind: str, **details: Any) -> None:
         """What the model's own code does is not an intervention, since a repeat of the run does it again."""
         if self.runner.holds_changes or self._progress:
             self._read_now(kind, details).apply(self)
@@ -339,16 +342,16 @@ class Model(Stepping):
         else:
             to_come = [each for each in self.interventions if now < each.step <= intervention.step]
             check_people([*to_come, intervention], self.changes)
-            self.admit(details.get("agent_class"))
+            self.admit_class(details.get("agent_class"))
         return insort(self.interventions, intervention, key=step_of)
 
-    def adopt(self, parameters: Parameters, names: Iterable[str]) -> None:
+    def adopt_parameters(self, parameters: Parameters, names: Iterable[str]) -> None:
         """Put `parameters` in force, of which `names` are new."""
         self.changes.carry_out()
         self._parameters = parameters
         self.memory.set_parameters(self.agent_parameters(), names)
         spreads = getattr(parameters, "heterogeneity", {})
-        self.spread({name: spreads[name] for name in names if name in spreads})
+        self.spread_parameters({name: spreads[name] for name in names if name in spreads})
 
     # Asking
 
@@ -397,8 +400,8 @@ def _with_cast(cast: Cast, given: Any) -> type[Model]:
     classes = {"agent_class": dict(given) if isinstance(given, tuple) else given, "world_class": cast.world}
     members = {
         "__new__": lambda cls, **arguments: cast.model(**classes | arguments),
-        "cast": classmethod(
-            lambda cls, *arguments: cast if not any(arguments) else cast.model.cast(*arguments)
+        "cast_of": classmethod(
+            lambda cls, *arguments: cast if not any(arguments) else cast.model.cast_of(*arguments)
         ),
         "__module__": __name__,
     }

@@ -69,8 +69,8 @@ class Blueprint:
         as_seen = model.agent_parameter_class or model.parameter_class
         seen = self.parameters if as_seen is model.parameter_class else self._extended(as_seen)
         self._give_agents_their_parameters(as_seen)
-        rows = {name: (cls,) for name, cls in model.rows.items()}
-        self.layout = Layout(model, {WORLD: (model.measuring(self),), AGENT: cast.all_agents, **rows}, seen)
+        rows = {name: (cls,) for name, cls in model.row_classes.items()}
+        self.layout = Layout(model, {WORLD: (model.world_for(self),), AGENT: cast.all_agents, **rows}, seen)
         self.layout.reduced = getattr, (self, "layout")
         # Whether a subclass gives a default to state that the world has just set
         self.resets_state = any(
@@ -79,7 +79,7 @@ class Blueprint:
             for cls in self.layout.classes[table]
             for defaults in [self.layout.defaults[cls]]
         )
-        self.description: Description = model.describe(self)
+        self.description: Description = model.describe_classes(self)
         for name in self.description.columns.keys() & self.parameters.model_fields.keys():
             raise ValueError(f"{name} is both a parameter and a column. Rename one.")
         self.attributes = {*self.parameters.model_fields, *self.layout.recorded} - {
@@ -87,7 +87,7 @@ class Blueprint:
             "running",
         }  # of the model
         self.start, self.passes = (
-            tuple(map(read_pass, each)) for each in (model.start, model.passes_for(cast))
+            tuple(map(read_pass, each)) for each in (model.start_passes, model.passes_for(cast))
         )
         for each in self.passes:
             owners = self.layout.classes[each.owner]
@@ -166,7 +166,8 @@ class Blueprint:
                 f"{base.__name__} cannot declare {name}, which the model uses itself. Choose another name."
             )
         inherited = {each for cls, each, _ in annotations(base) if is_ours(cls)}
-        if name in inherited and not known:
+        is_method = any(is_ours(cls) and callable(vars(cls).get(name)) for cls in base.__mro__)
+        if is_method or (name in inherited and not known):
             raise ValueError(
                 f"{base.__name__} declares the parameter {name}, which it inherits as something else."
             )
@@ -185,7 +186,7 @@ class Blueprint:
         is_state = issubclass(cls, Agent | World) and any(
             name == each and is_ours(base) for base, each, _ in annotations(cls)
         )
-        if owner is None or is_state or (is_ours(owner) and isinstance(found, property)):
+        if owner is None or is_state or (is_ours(owner) and (callable(found) or isinstance(found, property))):
             return otherwise
         if not isinstance(found, Setting):
             if hasattr(found, "__get__") and not isinstance(found, Cell):

@@ -95,7 +95,7 @@ class Changes:
             raise ValueError(f"A model may have at most {MAX_AGENTS:,} agents.")
         others = list(map(self.index, ties))
         check_ties(self.network.n_ties + len(others))
-        cls = model.admit(cls)
+        cls = model.admit_class(cls)
         values = check_own_values(model.parameters, {**model.blueprint.own_values.get(cls, {}), **values})
         index = self._places[node] = self.network.size + len(self.coming)
         self.coming[index], model.memory.has_changes = Newcomer(node, cls, values), True
@@ -117,7 +117,7 @@ class Changes:
         self.leaving.add(index)
         model.memory.has_changes = True
         if (agent := model.memory.tables[AGENT].rows.get(index)) is not None:
-            model.dismiss(agent)
+            model.dismiss_agent(agent)
         if model.made_grid:
             model.made_grid.show_agent(self._node(index), None)
 

@@ -59,7 +59,7 @@ class SetParameters(Intervention):
                 raise ValueError(f"{name} cannot change in mid-run, since it only shapes the start.")
 
     def apply(self, model: "Model") -> None:
-        model.adopt(model.parameters.changed(self.values), self.values)
+        model.adopt_parameters(model.parameters.changed(self.values), self.values)
 
     def label(self) -> str:
         return ", ".join(f"{name} = {value}" for name, value in self.values.items())

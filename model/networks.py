@@ -184,10 +184,13 @@ def _random_pairs(size: int, chance: float, seed: int) -> np.ndarray:
 
 
 @native
-def list_neighbours(pairs: np.ndarray, start: np.ndarray, stop: np.ndarray, *columns: np.ndarray) -> None:
+def list_neighbours(
+    pairs: np.ndarray, room: int, start: np.ndarray, stop: np.ndarray, *columns: np.ndarray
+) -> None:
     """Fill in, from `start[i]` to `stop[i]`, agent i's neighbours in ascending order.
 
-    Of three `columns`, the second gets i itself, and the third the place of each pair.
+    Each agent gets at least `room` rows. Of three `columns`, the second gets i itself, and the third the
+    place of each pair.
     """
     stop[:] = 0
     for place in range(len(pairs)):
@@ -195,7 +198,7 @@ def list_neighbours(pairs: np.ndarray, start: np.ndarray, stop: np.ndarray, *col
         stop[pairs[place, 1]] += 1
     total = 0
     for index in range(len(start)):
-        start[index], total = total, total + stop[index]
+        start[index], total = total, total + max(stop[index], room)
         stop[index] = start[index]
     for place in range(len(pairs)):
         for side in range(2):

@@ -135,7 +135,7 @@ class NetworkModel(Model):
         return (*(each for each in passes if each != "world.measure"), "world.measure")
 
     @classmethod
-    def measuring(cls, blueprint: Blueprint) -> type[World]:
+    def world_for(cls, blueprint: Blueprint) -> type[World]:
         world, measured = blueprint.cast.world, tuple(_measures(blueprint))
         members = {
             "__annotations__": {column: float for column, *_ in measured},
@@ -148,7 +148,7 @@ class NetworkModel(Model):
         return type(world.__name__, (world,), members)
 
     @classmethod
-    def describe(cls, blueprint: Blueprint) -> Description:
+    def describe_classes(cls, blueprint: Blueprint) -> Description:
         measured = blueprint.layout.classes[WORLD][0].measured  # type: ignore[attr-defined]
         columns, charts = {}, {}  # type: ignore[var-annotated]
         for column, name, state, _ in measured:

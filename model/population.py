@@ -19,7 +19,7 @@ from itinerant.model.engine.memory import Memory
 from itinerant.model.engine.mesa_model import LazyModel
 from itinerant.model.engine.names import AGENT, BOND, CLASS, TIE, WORLD, ends
 from itinerant.model.engine.noise import uniforms
-from itinerant.model.engine.passes import read_pass
+from itinerant.model.engine.passes import Pass, read_pass
 from itinerant.model.engine.rows import World
 from itinerant.model.engine.runner import Runner
 from itinerant.model.grid import Grid
@@ -52,7 +52,7 @@ class Populated(LazyModel):
     def adopt_blueprint(self, blueprint: Blueprint) -> None:
         raise NotImplementedError
 
-    def change(self, kind: str, **details: Any) -> None:
+    def apply_change(self, kind: str, **details: Any) -> None:
         raise NotImplementedError
 
     # What each model may provide
@@ -114,14 +114,14 @@ class Populated(LazyModel):
         """Tie two agents, each given as itself or as its node: at once or, during a step, at its end."""
         if self.runner.holds_changes:
             return requests.add_tie(self.world, self._agent_of(one), self._agent_of(other))
-        return self.change("add_tie", nodes=(self._node_of(one), self._node_of(other)))
+        return self.apply_change("add_tie", nodes=(self._node_of(one), self._node_of(other)))
 
     @compiled_as(requests.remove_tie)
     def remove_tie(self, one: Any, other: Any) -> None:
         """Cut the tie between two agents, as `add_tie` makes one."""
         if self.runner.holds_changes:
             return requests.remove_tie(self.world, self._agent_of(one), self._agent_of(other))
-        return self.change("remove_tie", nodes=(self._node_of(one), self._node_of(other)))
+        return self.apply_change("remove_tie", nodes=(self._node_of(one), self._node_of(other)))
 
     @compiled_as(requests.add_agent)
     def add_agent(
@@ -144,7 +144,7 @@ class Populated(LazyModel):
         if self.runner.holds_changes:
             return requests.add_agent(self.world, node, list(map(self._agent_of, ties)), agent_class, values)
         node = self.changes.unused_number() if node is None else node
-        self.change(
+        self.apply_change(
             "add_agent",
             node=node,
             ties=list(map(self._node_of, ties)),
@@ -160,12 +160,12 @@ class Populated(LazyModel):
             return None
         if self.runner.holds_changes:
             return requests.remove_agent(self.world, self._agent_of(someone))
-        return self.change("remove_agent", node=self._node_of(someone))
+        return self.apply_change("remove_agent", node=self._node_of(someone))
 
     def remove_all_agents(self) -> None:
         raise ValueError("A model needs at least one agent. Build a new model instead.")
 
-    def admit(self, cls: Any) -> type:
+    def admit_class(self, cls: Any) -> type:
         """A newcomer's class, for which the model makes room if it is a new one."""
         cast = self.blueprint.cast
         if cls is None:
@@ -185,6 +185,7 @@ class Populated(LazyModel):
         names = ("neighbour", "owner", "bond") if BOND in memory.tables else ("neighbour",)
         list_neighbours(
             pairs,
+            0,
             *(memory.raw(AGENT, name) for name in ends(TIE)),
             *(memory.raw(TIE, name) for name in names),
         )
@@ -197,7 +198,7 @@ class Populated(LazyModel):
         """Give new rows their defaults and their own parameters, and tell the history who is present."""
         memory, classes = self.memory, self.blueprint.cast.all_agents
         memory.apply_defaults(AGENT, rows, links=True)
-        self.spread(getattr(self.parameters, "heterogeneity", {}), rows)
+        self.spread_parameters(getattr(self.parameters, "heterogeneity", {}), rows)
         for cls, own in self.blueprint.own_values.items():
             for name, value in own.items():
                 memory.personal(name)[rows][memory.raw(AGENT, CLASS)[rows] == classes.index(cls)] = value
@@ -220,29 +221,38 @@ class Populated(LazyModel):
         memory.roster = Roster(self.changes.network.nodes if columns else (), ids, columns, lacking)
         self.history.renew()
 
-    def spread(self, spreads: Mapping[str, float], rows: slice = slice(None)) -> None:
+    def spread_parameters(self, spreads: Mapping[str, float], rows: slice = slice(None)) -> None:
         for name, variation in spreads.items():
             draws = uniforms(self.seed, -1000 - zlib.crc32(name.encode()), self.memory.lucks()[rows])
             mean, declaration = getattr(self.parameters, name), self.parameters.declared()[name]
             self.memory.personal(name)[rows] = settings.spread_around(mean, variation, declaration, draws)
 
+    def _has_own_init(self) -> bool:
+        return any(cls.__init__ is not STOCK_INIT for cls in self.blueprint.cast.all_agents)
+
+    def has_own_start(self) -> bool:
+        """Whether anything but passes sets the model up."""
+        return self._has_own_init() or self.blueprint.resets_state
+
+    def setup_passes(self) -> tuple[Pass, ...]:
+        classes = self.memory.layout.classes
+        return tuple(
+            each
+            for each, stock in SETUPS
+            if any(getattr(cls, each.name) is not stock for cls in classes[each.owner])
+        )
+
     def start_rows(self, rows: dict[str, np.ndarray] | None = None) -> None:
         """Set up all rows or only these: first as the world has it, and then as the classes do."""
-        memory, classes = self.memory, self.blueprint.cast.all_agents
+        memory = self.memory
         new = range(memory.count(AGENT)) if rows is None else rows[AGENT].tolist()
         if rows is not None and not any(map(len, rows.values())):
             return
-        has_own_init = any(cls.__init__ is not STOCK_INIT for cls in classes)
-        if has_own_init and not self._has_agents and new:
+        if self._has_own_init() and not self._has_agents and new:
             self._has_agents = True
             self._register(self._attach(range(new[0])), STOCK_INIT)
         agents = self._attach(new) if self._has_agents else []
         start = self.blueprint.start
-        setups = tuple(
-            each
-            for each, stock in SETUPS
-            if any(getattr(cls, each.name) is not stock for cls in memory.layout.classes[each.owner])
-        )
         if agents or self.blueprint.resets_state:
             self.runner.run_once(start, rows)
             start = ()
@@ -250,7 +260,7 @@ class Populated(LazyModel):
             memory.apply_defaults(WORLD) if rows is None else None
             with self.runner.holding_changes():
                 self._register(agents)
-        self.runner.run_once((*start, *setups, *self.runner.passes[-1:] * (rows is None)), rows)
+        self.runner.run_once((*start, *self.setup_passes(), *self.runner.passes[-1:] * (rows is None)), rows)
 
     # Agent objects
 

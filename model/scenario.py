@@ -73,7 +73,9 @@ class Scenario:
     def build(self, **options: Any) -> Model:
         """The model at step 0. `options` are further arguments, such as `record_agents`."""
         options = self.class_arguments | options
-        described = self.base.with_classes(*map(options.get, CLASSES[1:]), self.interventions)
+        described = self.base.with_classes(
+            options.get("agent_class"), options.get("world_class"), self.interventions
+        )
         described.read_parameters(self.parameters)  # so that an option cannot pass for a parameter
         return self.base(rng=self.seed, interventions=self.interventions, **self.parameters, **options)
 

@@ -45,7 +45,7 @@ class Stepping(Populated):
                 "Call super().step() once, or else activate them yourself."
             )
         self._advance(1)
-        self._after_step()
+        self.after_step()
 
     _stock_step = step
 
@@ -57,19 +57,20 @@ class Stepping(Populated):
     def run_model(self, max_steps: int | None = None) -> None:
         """Step for as long as `running` is true, and until `max_steps` have been taken in all."""
         while self.running and (max_steps is None or self.steps < max_steps):
-            if max_steps is None or not self._is_plain() or not self.is_undisturbed():
+            if max_steps is None or not self.is_plain() or not self.is_undisturbed():
                 self.step()
             else:
                 self.run_for(max_steps - self.steps)
 
-    def _is_plain(self) -> bool:
+    def is_plain(self) -> bool:
+        """Whether many steps can be taken without coming back to Python."""
         return not self._collector.has_extras and self.is_compiled
 
     def take_steps_at_once(self, steps: int) -> None:
         now, last, history, runner = self.steps, self.steps + steps, self.history, self.runner
         if steps > 1:
             history.check_fits(steps)
-        while now < last and self._is_plain():
+        while now < last and self.is_plain():
             stop = self.summary_at if self.summary_at and now < self.summary_at < last else last
             if (due := self.interventions) and (place := bisect_right(due, now, key=step_of)) < len(due):
                 stop = min(stop, due[place].step)
@@ -80,13 +81,13 @@ class Stepping(Populated):
                     self.keep_time(now := history.rows - 1)
                     if now == self.summary_at or runner.has_requests or (due and self._interventions_at(now)):
                         with unbroken():
-                            self._after_step()
+                            self.after_step()
 
     def _interventions_at(self, step: int) -> list[Any]:
         found = self.interventions
         return found and found[bisect_left(found, step, key=step_of) : bisect_right(found, step, key=step_of)]
 
-    def _after_step(self) -> None:
+    def after_step(self) -> None:
         step = self.history.rows - 1
         if self._collector.has_extras:
             self._collector.add_extras()
@@ -137,7 +138,7 @@ class Stepping(Populated):
             )
             self.history.record()
             self._progress = TAKEN
-            self._after_step()
+            self.after_step()
         finally:
             self._progress = None
 

@@ -15,6 +15,7 @@ from itinerant.batch.sweeps.plan import Plan
 from itinerant.batch.sweeps.reads import Reads, watching
 from itinerant.model import Model
 from itinerant.model.records import agent_table, model_table
+from itinerant.model.side_by_side import Run, finished
 from itinerant.model.user_code import slip
 
 type Measure = Callable[[Any], Mapping[str, Any]]
@@ -49,6 +50,7 @@ class Job:
     settings: dict[int, dict[str, Any]]  # by cell
     runs: list[tuple[int, int]]  # cell and seed
     has_own_code: bool
+    expected: int  # the runs of the whole sweep
 
     @classmethod
     def of(cls, plan: Plan, numbers: np.ndarray, threads: int | None = 1) -> "Job":
@@ -66,35 +68,52 @@ class Job:
             settings,
             runs,
             bool(plan.own_code and plan.own_code.digests),
+            plan.n_runs,
         )
 
     def run(self) -> Result:
         """The first runs, or all of them. A job that proves slow ends early, and the rest are dealt again."""
-        result, start = Result([], {}, 0.0), time.perf_counter()
-        for cell, seed in self.runs:
-            try:
-                with watching(result.reads) if self.has_own_code else nullcontext():
-                    result.rows.append(self._run(cell, seed, result.histories))
-            except (Exception, SystemExit) as error:
-                result.rows.append(Failure(slip(error) or f"{type(error).__name__}: {error}"))
+        result, start, done = Result([], {}, 0.0), time.perf_counter(), dict[int, Any]()
+        arguments = {cell: self.options | settings for cell, settings in self.settings.items()}
+        runs = [(seed, arguments[cell]) for cell, seed in self.runs]
+
+        def is_late() -> bool:
             result.seconds = time.perf_counter() - start
-            if result.seconds > LONGEST_SECONDS:
-                break
+            return result.seconds > LONGEST_SECONDS
+
+        with watching(result.reads) if self.has_own_code else nullcontext():
+            summary_only = not (self.measure or self.trajectories)
+            for place, model in finished(self.model, runs, self.steps, self.expected, summary_only):
+                done[place] = self._outcome(place, runs[place], model)
+                if is_late():
+                    break
+            for place, run in enumerate(runs):
+                if place not in done and result.rows and is_late():
+                    break
+                row, histories = done.pop(place, None) or self._outcome(place, run)
+                result.rows.append(row)
+                for name, table in histories.items():
+                    result.histories.setdefault(name, []).append(table)
+        is_late()
         return result
 
-    def _run(self, cell: int, seed: int, histories: dict[str, list[pa.Table]]) -> dict[str, Any]:
-        model = self.model(rng=seed, **self.options, **self.settings[cell])
-        model.run_model(self.steps)
+    def _outcome(self, place: int, run: Run, model: Model | None = None) -> tuple[Row, dict[str, pa.Table]]:
+        """Takes the run's steps too, unless its finished `model` is given."""
+        try:
+            if model is None:
+                (model := self.model(rng=run[0], **run[1])).run_model(self.steps)
+            return self._read(model, *self.runs[place])
+        except (Exception, SystemExit) as error:
+            return Failure(slip(error) or f"{type(error).__name__}: {error}"), {}
+
+    def _read(self, model: Model, cell: int, seed: int) -> tuple[Row, dict[str, pa.Table]]:
         row = model.summary(self.diagnose)
         if self.measure:
             row |= measured(self.measure, model)
-        if self.trajectories:
-            frames = {"trajectories": model_table(model)}
-            if self.trajectories == "agents":
-                frames["agents"] = agent_table(model)
-            for name, table in {name: _keyed(frame, cell, seed) for name, frame in frames.items()}.items():
-                histories.setdefault(name, []).append(table)
-        return row
+        frames = {"trajectories": model_table(model)} if self.trajectories else {}
+        if self.trajectories == "agents":
+            frames["agents"] = agent_table(model)
+        return row, {name: _keyed(frame, cell, seed) for name, frame in frames.items()}
 
 
 def measured(measure: Measure, model: Model) -> dict[str, Any]:

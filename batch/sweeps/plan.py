@@ -170,7 +170,9 @@ class Plan:
         merged = [tables["the plan"] | tables["[set]"] | tables[place] for place in places.values()]
         joining = [each for table in tables.values() for each in table.get("interventions", ())]
         self._models = list(
-            dict.fromkeys(self.model.with_classes(*map(m.get, CLASSES), joining) for m in merged)
+            dict.fromkeys(
+                self.model.with_classes(m.get("agent_class"), m.get("world_class"), joining) for m in merged
+            )
         )
         self._owners = {
             name: model.description.parameters

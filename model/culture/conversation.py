@@ -26,7 +26,7 @@ EQUATIONS = {"risk": "12", "novelty": "12", "free energy": "12", "habit": "11", 
 
 
 class ConversationModel(Model):
-    start = ("world.start_agent(agent)",)
+    start_passes = ("world.start_agent(agent)",)
     passes = (
         "world.open_door(agent)",
         "agent.perceive",
@@ -41,14 +41,14 @@ class ConversationModel(Model):
     )
     agent_class = agent_base = CultureAgent
     world_class = world_base = CultureWorld
-    rows = MappingProxyType(
+    row_classes = MappingProxyType(
         {"tie": Contact, "option": Acquaintance, "conversation": Conversation, "ledger": Ledger}
     )
 
     def build(self) -> None:
         options.lay_out(self.memory)
 
-    def attend(self) -> None:
+    def attend_to_pause(self) -> None:
         options.make_room(self.memory)
 
     def rewired(self, places: np.ndarray) -> None:

@@ -143,6 +143,20 @@ class History:
         record(ALONE, 0, self.targets())
         self.rows += 1
 
+    def extend(self, world: np.ndarray, agents: np.ndarray) -> None:
+        """Add rows that were recorded elsewhere."""
+        while len(world):
+            count = min(self.room(), len(world))
+            first, cells, _ = self._blocks[-1]
+            self._world[self.rows : self.rows + count] = world[:count]
+            if cells.size:
+                cells[self.rows - first : self.rows - first + count] = agents[:count]
+            world, agents, self.rows = world[count:], agents[count:], self.rows + count
+
+    def show(self, world: np.ndarray) -> None:
+        """Stand for another run's history of the world, only to be read."""
+        self._world, self.rows = world, len(world)
+
     # Reading
 
     def world(self, name: str) -> np.ndarray:

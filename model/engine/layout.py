@@ -290,7 +290,7 @@ def _give_base_classes_their_attributes() -> None:
         "model": Given("model", lambda row: row._itinerant_table.memory.model),
         names.THE_REQUESTS: Run(REQUEST),
     }
-    for name in (names.CLASS, names.LUCK, names.DRAWS, names.ORDER, names.OBSERVED):
+    for name in (names.CLASS, names.LUCK, names.DRAWS, names.ORDER, names.OBSERVED, names.ON_OFFER):
         _hide(Agent, name, int)
     _hide(Agent, names.LIKELIHOOD, float)
     _hide(Agent, "unique_id", int, fixed=True)

@@ -85,8 +85,6 @@ class Memory:
                 return self.count(AGENT) >= LARGE
             case "runs":
                 return 1
-            case "varied by run":
-                return frozenset()
         return getattr(self, kind)
 
     # Tables
@@ -96,7 +94,7 @@ class Memory:
 
     def create(self, table: str, count: int) -> np.ndarray:
         """Give `table` so many zeroed rows, in place of any that it had."""
-        stride = (count + PADDING) // 16 * 16 + 24  # columns then do not evict each other from the cache
+        stride = (count + PADDING) // 16 * 16 + 24  # an odd number of cache lines
         cells = self._adopt(table, allocate(len(self.layout.columns[table]), stride))
         self.header[self.layout.counts[table]] = count
         self.tables[table].renew()
@@ -148,7 +146,7 @@ class Memory:
         return values
 
     def raw(self, table: str, name: str) -> np.ndarray:
-        """A column as it is stored. Compiled code trusts the links and spans that are written through this."""
+        """A column as it is stored. Compiled code trusts the links and spans written through this."""
         column = self.layout.columns[table][name]
         if table == WORLD:
             return typed(self.header[column.slot : column.slot + 1], column)

@@ -101,7 +101,7 @@ class LazyModel(mesa.Model):
     def _agents_by_type(self, agents: Any) -> None:
         self._by_type = agents
 
-    def dismiss(self, agent: mesa.Agent) -> None:
+    def dismiss_agent(self, agent: mesa.Agent) -> None:
         """Mesa's own part of removing an agent."""
         self._is_dismissing = True
         try:

@@ -8,7 +8,7 @@ SHARED_CELLS = 8
 STEP, PAUSE, ASKED = "step", "wants Python", "changes asked"
 
 CLASS, LUCK, DRAWS, ORDER = "its class", "its luck", "its draws", "its turn"
-OBSERVED, LIKELIHOOD = "choice observed", "chance of choice"
+OBSERVED, LIKELIHOOD, ON_OFFER = "choice observed", "chance of choice", "choices on offer"
 
 # What every row is given, under names that a user's own `world` or `index` cannot hide.
 THE_WORLD, THE_INDEX, THE_LUCK, THE_NEIGHBOURS = "the world", "the index", "the luck", "the neighbours"

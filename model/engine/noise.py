@@ -12,7 +12,7 @@ import numpy as np
 from itinerant.agents.base import Agent
 from itinerant.agents.elementary import log, polynomial
 from itinerant.agents.machinery.native import inner, native
-from itinerant.model.engine.names import LIKELIHOOD, OBSERVED, THE_LUCK, THE_WORLD, TRACKING
+from itinerant.model.engine.names import LIKELIHOOD, OBSERVED, ON_OFFER, THE_LUCK, THE_WORLD, TRACKING
 
 # Odd constants with well-mixed bits, one for each coordinate of a draw.
 STEP, PURPOSE = np.uint64(0xD1342543DE82EF95), np.uint64(0xDA942042E4DD58B5)
@@ -153,9 +153,13 @@ class Dice:
     def _noted(self, chosen: int, probabilities: Any) -> int:
         """While a recording is followed, what was observed stands in for the draw."""
         if getattr(self.row, TRACKING):
-            if (observed := getattr(self.row, OBSERVED)) >= 0:
-                chosen = observed
+            if getattr(self.row, ON_OFFER):
+                raise ValueError(f"{_who(self.row)} draws a second choice, and a recording has only one.")
+            if (observed := getattr(self.row, OBSERVED)) >= len(probabilities):
+                raise ValueError(f"{_who(self.row)} is recorded as choosing {observed}, which it cannot.")
+            chosen = observed if observed >= 0 else chosen
             setattr(self.row, LIKELIHOOD, probabilities[chosen])
+            setattr(self.row, ON_OFFER, len(probabilities))
         note_choice(self.row, chosen, probabilities)
         return chosen
 

@@ -152,7 +152,8 @@ class Program:
 
 
 def program(layout: Layout, passes: tuple[Pass, ...], fact: Fact) -> Program:
-    last: Program | None = layout.compiled.get(passes)
+    key = passes, fact("runs")
+    last: Program | None = layout.compiled.get(key)
     if not (last and fits(last.facts, fact) and last.assumptions.hold()):
-        last = layout.compiled[passes] = Program([compiled(layout, each, fact) for each in passes])
+        last = layout.compiled[key] = Program([compiled(layout, each, fact) for each in passes])
     return last

@@ -69,7 +69,7 @@ def neighbours_of(agent: Any) -> Sequence[Any]:
 
 
 def pause(world: World) -> None:
-    """Have the model's `attend` called once this pass is over."""
+    """Have the model's `attend_to_pause` called once this pass is over."""
     setattr(world, PAUSE, True)
 
 

@@ -287,7 +287,7 @@ class Runner:
 
     def _attend(self) -> None:
         self.memory.header[PAUSE_CELL] = 0
-        self.memory.model.attend()
+        self.memory.model.attend_to_pause()
         self.plan()
 
     @property

@@ -32,7 +32,12 @@ EQUATIONS = {
 class WorkshopModel(ExpressionModel):
     """A group whose members rest, chat or express themselves, and which wanders between moods."""
 
-    start = ("world.start", "world.start_agent(agent)", "world.start_tie(tie)", "world.start_bond(bond)")
+    start_passes = (
+        "world.start",
+        "world.start_agent(agent)",
+        "world.start_tie(tie)",
+        "world.start_bond(bond)",
+    )
     passes = (
         "agent.perceive",
         "agent.plan",
@@ -46,7 +51,7 @@ class WorkshopModel(ExpressionModel):
     )
     agent_class = agent_base = WorkshopAgent
     world_class = world_base = WorkshopWorld
-    rows = MappingProxyType({"tie": Tie, "bond": Bond})
+    row_classes = MappingProxyType({"tie": Tie, "bond": Bond})
     lists_all_ties = True
     action_names = ACTION_NAMES
     description = Description(

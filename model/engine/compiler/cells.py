@@ -76,10 +76,12 @@ class Cells(Arithmetic):
         if row.table == AGENT and name in self.fact("varied"):
             return self._decoded(self._load(row, layout.personal[name], f"own {name}"), layout.personal[name])
         column = layout.shared[name]
-        lanes = self.runs if name in self.fact("varied by run") else 1
-        value = self.constant(column.slot, float if column.kind is float else int, lanes)
-        if lanes == 1:
-            self.origins[value.text] = name
+        value = (
+            self.constant(column.slot, float, self.runs)
+            if column.kind is float
+            else self.constant(column.slot, int)
+        )
+        self.origins[value.text] = name
         return self._decoded(value, column)
 
     def compare(self, name: str, left: Value, right: Value) -> Num:
@@ -167,7 +169,7 @@ class Cells(Arithmetic):
             raise Unsupported(f"{name} cannot be assigned to")
         cell = self._encoded(value, column)
         address, lanes, note = self._locate(row, column, name, True)
-        if max(cell.lanes, self.mask.lanes) > lanes:
+        if max(cell.lanes, self.mask.lanes) > lanes or lanes < self.runs:
             raise Unsupported("several rows write to one cell")
         cell, mask = code.wide(cell, lanes), code.wide(self.mask, lanes)
         if address.lanes == 1 and (self.mask.known or row.relation == "own" or self.runs > 1):
@@ -182,6 +184,8 @@ class Cells(Arithmetic):
 
     def span(self, row: Row, table: str) -> Span:
         if row.table == WORLD:
+            if self.runs > 1 and table == TIE:
+                raise Unsupported("the ties of runs side by side have gaps")
             return Span(table, ZERO, self.count(table))
         start, stop = (self.read(row, name) for name in ends(table))
         count = self.code.op("sub nsw", stop, start, INDEX_BITS)

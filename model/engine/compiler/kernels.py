@@ -205,11 +205,7 @@ class Writer(Statements):
             row = Row(table, first, classes, "own")
             if lanes > 1:
                 row.first, row.index = first, code.op("add nsw", first, code.places(lanes), INDEX_BITS)
-            self.mask = (
-                self.compare("lt", row.index, self.count(table) if self.runs > 1 else stop)
-                if max(lanes, self.count(table).lanes) > 1
-                else TRUE
-            )
+            self.mask = self._present(row, stop)
             code.store(literal(FIRST_FREE), self.free)
             for stage in stages:
                 some = Row(table, row.index, stage.classes, "own", row.first)
@@ -217,6 +213,14 @@ class Writer(Statements):
             self.mask = TRUE
 
         self.loop(lambda turn: self._is_before(start, turn, lanes, stop), take, burns=False)
+
+    def _present(self, row: Row, stop: Num) -> Num:
+        """The lanes in which the row exists."""
+        if self.runs == 1 or row.table == AGENT:
+            return self.compare("lt", row.index, stop) if row.first else TRUE
+        if row.table == TIE:
+            return self.compare("ne", self.read(row, "owner").index, self.read(row, "neighbour").index)
+        return self.compare("lt", row.index, self.count(row.table))
 
     # Splitting a pass into stages
 
