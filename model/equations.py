@@ -59,7 +59,7 @@ def equations(model: Model, citation: str | None = None) -> list[Equation]:
             symbols = " ".join(FORMULA.sub("", rest).split())
             described = CITATION.sub("", sentence), tuple(formulas), symbols
             found.append(Equation(tuple(numbers), *described, function, _overrides(function, classes)))
-    return sorted(found, key=lambda each: (each.numbers[0], each.function.__qualname__))
+    return sorted(found, key=lambda each: (each.numbers[0], each.function.__module__, each.function.__name__))
 
 
 def _functions(classes: Iterable[type]) -> set[FunctionType]:

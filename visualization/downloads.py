@@ -60,7 +60,8 @@ class Export:
 
         model, people = self.model, None
         if model.record_agents or self.has_few_rows:
-            people = self._people(self._recorded().history.agents(model.description.look.colour))
+            look = model.description.look
+            people = self._people(frames.shades(look, self._recorded().history.agents(look.colour)))
         return _saved(lambda: run_figure(self._title, self._charts, people, model.marks()), kind)
 
     def replay(self) -> bytes:

@@ -7,6 +7,7 @@ import numpy as np
 
 from itinerant.analysis import paper_test as test
 from itinerant.model import Model
+from itinerant.visualization.frames import shades
 from itinerant.visualization.limits import ELSEWHERE
 
 MAX_POINTS = 1500  # of the trajectory that are drawn
@@ -27,7 +28,7 @@ def findings(model: Model) -> dict[str, Any]:
         ],
     }
     if about.look.graded:
-        values, pairs = model.column(about.look.colour), model.links()[0]
+        values, pairs = shades(about.look, model.column(about.look.colour)), model.links()[0]
         left_out = about.look.uncounted
         counted = model.column(left_out) == 0 if left_out else np.ones(len(values), bool)
         found["camps"] = {

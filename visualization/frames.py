@@ -1,7 +1,7 @@
 """What the browser is sent: a catalogue per model, a set-up per change, and a frame per step."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from itinerant.analysis.figures.names import MAX_NAMED, short_names
 from itinerant.analysis.figures.places import spiral
 from itinerant.model import Model
+from itinerant.model.description import Look
 from itinerant.model.networks import Network
 from itinerant.visualization import lessons, limits
 from itinerant.visualization.session import NETWORKS, Session, departures, preset, set_by
@@ -36,7 +37,7 @@ def catalogue(session: Session) -> dict[str, Any]:
         "name": about.name,
         "sentence": about.sentence,
         "steps": about.steps,
-        "look": asdict(about.look),
+        "look": appearance(about.look),
         "groups": groups,
         "presets": list(about.presets),
         "networks": NETWORKS,
@@ -120,10 +121,17 @@ def why(session: Session, agent: int, branch: int) -> dict[str, Any]:
         found |= {
             "equations": explanation.equations,
             "rule": explanation.rule,
-            "beliefs": [vars(each) for each in explanation.beliefs],
-            "choices": [vars(each) for each in explanation.choices],
+            "beliefs": list(map(_finite, explanation.beliefs)),
+            "choices": list(map(_finite, explanation.choices)),
         }
     return found
+
+
+def _finite(entry: Any) -> dict[str, Any]:
+    """JSON has no NaN, which a choice made without a free energy has."""
+    return {
+        name: None if isinstance(v, float) and not np.isfinite(v) else v for name, v in vars(entry).items()
+    }
 
 
 def picture(model: Model) -> dict[str, Any]:
@@ -132,7 +140,7 @@ def picture(model: Model) -> dict[str, Any]:
     pairs, weights = model.links()
     every = max(1, -(-len(pairs) // limits.MAX_DRAWN_LINKS))
     return {
-        "colours": model.column(look.colour).astype(np.float32),
+        "colours": shades(look, model.column(look.colour)),
         "gauges": _coarse(model.column(look.gauge[0])) if look.gauge else None,
         "badges": [model.column(name).astype(np.uint8) for name in look.badges],
         "pairs": pairs[::every].astype(np.uint16),
@@ -152,6 +160,21 @@ def history(model: Model, rows_held: int) -> dict[str, Any]:
     }
 
 
+def shades(look: Look, values: np.ndarray) -> np.ndarray:
+    """What colours the agents: each one's place in the legend or, if that is graded, a share from 0 to 1."""
+    if look.states:
+        values = sum((values == state) * place for place, state in enumerate(look.states)) * np.ones(
+            values.shape
+        )
+    shown = np.nan_to_num(values.astype(np.float32))
+    return shown.clip(0, 1) if look.graded else shown
+
+
+def appearance(look: Look) -> dict[str, Any]:
+    """`look` without the states themselves, which need not be plain data."""
+    return asdict(replace(look, states=()))
+
+
 def _coarse(shares: np.ndarray) -> np.ndarray:
     """As fine as can be seen, which keeps a saved replay small."""
     return (np.round(shares * 64) / 64).astype(np.float32)
@@ -162,5 +185,5 @@ def _raster(model: Model, steps: Sequence[int]) -> np.ndarray | None:
     look = model.description.look
     if not model.record_agents or model.network.size > limits.MAX_RECORDED_AGENTS:
         return None
-    values = np.array([model.history.agents(look.colour, step) for step in steps])
+    values = shades(look, np.array([model.history.agents(look.colour, step) for step in steps]))
     return (values * 255 if look.graded else values).astype(np.uint8)

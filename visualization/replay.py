@@ -5,7 +5,6 @@ import gzip
 import html
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 
 from itinerant.model import Model
 from itinerant.visualization import frames, limits, wire
@@ -43,7 +42,11 @@ def replay(runs: Sequence[Model], again: Callable[..., Model], fork_step: int = 
     text, buffers = wire.encode(
         {
             "title": title,
-            "catalogue": {"sentence": about.sentence, "steps": max(steps, 1), "look": asdict(about.look)},
+            "catalogue": {
+                "sentence": about.sentence,
+                "steps": max(steps, 1),
+                "look": frames.appearance(about.look),
+            },
             "setup": {
                 "fork_step": fork_step,
                 "last_step": steps,

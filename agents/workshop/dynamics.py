@@ -38,7 +38,7 @@ def next_trust(trust: float, gain: float, p: WorkshopParameters) -> float:
     """Collective trust fades unless it is renewed (eqs 11, 16, 21 and 33).
 
     eq 11, 16: S ← a_S S + gain
-    S is collective trust. The world adds noise of size σ_S.
+    S is collective trust.
     """
     return p.trust_decay * trust + gain
 

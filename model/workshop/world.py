@@ -63,7 +63,12 @@ class WorkshopWorld(World):
         bond.strength = sigmoid(bond.trust)
 
     def see_actions(self) -> None:
-        """The shares of agents who express themselves and who chat (eqs 8 and 9)."""
+        """The shares of agents who express themselves and who chat (eqs 8 and 9).
+
+        eq 8: e = (Σ [Express]) / N
+        eq 9: c = (Σ [Chat]) / N
+        The sums are over all N agents. [Express] is 1 for one who expresses, or else 0.
+        """
         chatting = expressing = chats_to_express = expresses_to_chat = 0
         for agent in self.agents:
             self.check(agent)
@@ -91,7 +96,11 @@ class WorkshopWorld(World):
             raise ValueError(f"{self.blame(agent)} has an expected free energy that is not finite: {found}.")
 
     def weigh_neighbours(self, agent: WorkshopAgent) -> None:
-        """The share of neighbours expressing, with the trusted counting for more (eq 10)."""
+        """The share of neighbours expressing, with the trusted counting for more (eq 10).
+
+        eq 10: e = (Σ σ(W) [Express]) / (Σ σ(W))
+        The sums are over the neighbours, and W is the trust with each.
+        """
         expressing = everyone = 0.0
         for tie in agent.ties:
             expressing += tie.bond.strength * (tie.neighbour.action == EXPRESS)
@@ -99,7 +108,11 @@ class WorkshopWorld(World):
         agent.local_rate = expressing / (everyone + 1e-8)
 
     def update_empowerment(self, agent: WorkshopAgent) -> None:
-        """An agent's empowerment, with its noise (eq 12)."""
+        """An agent's empowerment, with its noise (eq 12).
+
+        eq 12: u ← u + σ_U · noise
+        This follows `next_empowerment`.
+        """
         expected = next_empowerment(
             agent.empowerment, agent.action, agent.local_rate, self.amplifier, agent.p
         )
@@ -117,7 +130,11 @@ class WorkshopWorld(World):
         agent.last_action = agent.action
 
     def update_bond(self, bond: Bond) -> None:
-        """Trust between two neighbours, with its noise (eq 15)."""
+        """Trust between two neighbours, with its noise (eq 15).
+
+        eq 15: W ← W + σ_W · noise
+        This follows `next_tie_trust`.
+        """
         first, second = bond.first, bond.second
         expected = next_tie_trust(bond.trust, synchrony(first.action, second.action), self.amplifier, self.p)
         bond.trust = expected + self.p.tie_noise * first.noise.normal(BOND, second)
@@ -128,7 +145,11 @@ class WorkshopWorld(World):
         bond.strength = sigmoid(bond.trust)
 
     def update_trust(self) -> None:
-        """Collective trust, with its noise (eq 11)."""
+        """Collective trust, with its noise (eq 11).
+
+        eq 11: S ← S + σ_S · noise
+        This follows `next_trust`.
+        """
         expected = next_trust(self.trust, trust_gain(self.expression_rate, self.chat_rate, self.p), self.p)
         self.trust = expected + self.p.trust_noise * self.noise.normal(TRUST)
 

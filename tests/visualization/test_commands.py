@@ -3,14 +3,15 @@
 import io
 import json
 import re
+from enum import Enum
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from itinerant.agents import WorkshopAgent
-from itinerant.model import MODELS, WorkshopModel
+from itinerant.agents import NetworkAgent, WorkshopAgent, parameter
+from itinerant.model import MODELS, NetworkModel, WorkshopModel
 from itinerant.model.scenario import Scenario
 from itinerant.visualization import lessons, limits
 from itinerant.visualization.commands import Commands
@@ -22,7 +23,7 @@ from tests.visualization.checks import class_list, script
 
 class Viewer:
     def __init__(self, name="workshop", **options):
-        self.commands = Commands(Session(MODELS[name], options))
+        self.commands = Commands(Session(MODELS.get(name, name), options))
         self.session = self.commands.session
         self.do("show")
 
@@ -292,3 +293,37 @@ def test_the_agents_table_opens_in_excel_and_counts_as_the_page_does():
     assert viewer.do("download", name="agents.csv", branch=0)["content"].startswith(b'"Step","node"')
     viewer.do("network", class_list(5), filename="class.csv")
     assert viewer.do("download", name="agents.csv", branch=0)["content"].startswith(b"\xef\xbb\xbf")
+
+
+class Health(Enum):
+    WELL, ILL, IMMUNE = "well", "ill", "immune"
+
+
+class Person(NetworkAgent):
+    contagion: float = parameter(0.2, low=0, high=1)
+    health: Health = Health.WELL
+
+    def act(self):
+        if self.health == Health.ILL:
+            self.health = Health.IMMUNE
+        elif self.health == Health.WELL and self.random.random() < self.contagion:
+            self.health = Health.ILL
+
+
+class Epidemic(NetworkModel):
+    agent_class = Person
+
+
+def test_a_model_of_ones_own_is_shown_changed_restored_and_saved():
+    viewer = Viewer(Epidemic)
+    viewer.do("seek", step=2)
+    viewer.do("set", values={"contagion": "0.5"})
+    viewer.do("seek", step=4)
+    viewer.do("restore", **viewer.kept())
+    model = Epidemic(rng=0, interventions=[{"step": 2, "kind": "set", "values": {"contagion": 0.5}}])
+    model.run_for(4)
+    colours = viewer.ask("show")["frames"][0]["colours"]
+    assert colours.tolist() == [list(Health).index(agent.health) for agent in model.population]
+    assert len(set(colours)) == 3
+    for name in ("replay.html", "figure.svg", "run.gif"):
+        assert viewer.do("download", name=name, branch=0)["content"]

@@ -167,8 +167,8 @@ class ChartView {
   /** A line takes the colour of what it counts: "chatting" that of Chat, and "stamina" that of the gauge. */
   penFor(name, index) {
     const { legend, gauge, graded } = this.page.catalogue.look;
-    const entry = legend.findIndex((each) => name.startsWith(each.toLowerCase()));
-    const own = gauge && name.endsWith(gauge[0]) ? GREEN : this.page.palette.colours[entry];
+    const entry = legend.findIndex((each) => name.replace(/^(share|mean)_/, "").startsWith(each.toLowerCase()));
+    const own = gauge && name.endsWith(gauge[0]) ? GREEN : graded ? undefined : this.page.palette.colours[entry];
     const lead = graded && index === 0 ? this.page.palette.colours[1] : PENS[index % PENS.length][0];
     return [own ?? lead, PENS[index % PENS.length][1]];
   }

@@ -13,7 +13,7 @@ function optionsTable({ choices, equations }) {
   const measures = [...new Set(choices.flatMap((choice) => Object.keys(choice.terms)))].map((term) =>
     ({ name: titled(term), equation: equations[term], cell: (choice) => exact(choice.terms[term] ?? 0) }));
   const fewOptions = measures.length > 2 && choices.length <= 3;
-  measures.push({ name: fewOptions ? "Sum, G" : "G", equation: equations["free energy"], total: true, cell: (choice) => exact(choice.free_energy) });
+  if (choices[0].free_energy !== null) measures.push({ name: fewOptions ? "Sum, G" : "G", equation: equations["free energy"], total: true, cell: (choice) => exact(choice.free_energy) });
   if (choices[0].habit !== null) measures.push({ name: "Habit", equation: equations.habit, cell: (choice) => number(choice.habit, 1) });
   measures.push({ name: fewOptions ? "Probability" : "Prob.", equation: equations.probability, total: true, cell: (choice) => chance(choice.probability) });
   const title = (measure) => h("th", {}, measure.name, cite(measure.equation));
@@ -59,7 +59,7 @@ class WhyPanel {
     return [
       why.choices.length > 0 && [
         h("p.lead", {}, `At step ${why.step}, `, who, " chose ", h("b.name", {}, chosen?.label ?? "none of its options"), "."), optionsTable(why),
-        h("p.hint", {}, "The terms add up to the expected free energy, G. The lower it is, the likelier the option. ", why.rule)],
+        why.choices[0].free_energy !== null && h("p.hint", {}, "The terms add up to the expected free energy, G. The lower it is, the likelier the option. ", why.rule)],
       h("h3", {}, why.choices.length ? "What it knew when it chose" : [`At step ${why.step}: `, who]), beliefsTable(why)];
   }
 }
