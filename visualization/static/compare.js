@@ -11,7 +11,7 @@ function comparedOutcome({ meaning, is_rate, intervals, counts, difference }, { 
   const text = (interval, unit = "%") => {
     const scaled = interval.map((value) => value && value * (is_rate ? 100 : 1)), digits = decimalsFor(scaled, is_rate ? 0 : most >= 10 ? 1 : 2);
     const [value, low, high] = scaled.map((each) => number(each, digits));
-    return interval[0] === null ? "too few cases" : `${value}${is_rate ? unit : ""} (${low} to ${high})`;
+    return interval[0] === null ? "too few cases" : `${value}${is_rate ? unit : ""}${interval[1] === null ? "" : ` (${low} to ${high})`}`;
   };
   const low = Math.min(0, ...intervals.flat()), high = is_rate ? 1 : Math.max(...intervals.flat()) * 1.05 || 1;
   const at = (value) => (100 * (value - low)) / (high - low);
