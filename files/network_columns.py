@@ -64,7 +64,7 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        return all(to_number(value) is not None for value in self.values)
+        return None not in map(to_number, self.values)
 
     @cached_property
     def is_roster(self) -> bool:
@@ -84,7 +84,7 @@ class Column:
         return len(self.values & other.values) / max(len(self.values | other.values), 1)
 
     def names_people_of(self, other: "Column") -> bool:
-        parts = {part.strip() for value in self.values for part in re.split(INNER_SEPARATORS[0], value)}
+        parts = set(map(str.strip, re.split(INNER_SEPARATORS[0], "\n".join(self.values)))) - {""}
         return len((parts | self.values) & other.values) >= max(min(len(parts), len(other.values)) / 4, 1)
 
 
@@ -200,7 +200,9 @@ def is_harmless(column: Column, people: list[Column], everyone: set[str]) -> boo
     if not column.is_numeric and not column.values.isdisjoint(everyone):
         return False
     counts = column.is_roster and column.rises and column.role == "person"
-    counts = counts or (column.name == "column 1" and people[0].heading and column.is_numeric)  # as pandas
+    counts = counts or (
+        column.name == "column 1" and bool(people[0].heading) and column.is_numeric
+    )  # as pandas
     constant = len(column.values) == 1 and all(column.cells) and column.numbers != {0}
     if column.role == "note" or constant or counts:
         return True

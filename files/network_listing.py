@@ -90,9 +90,9 @@ def check_counts(n_people: int, n_ties: int, filename: str) -> None:
 
 def to_weight(cell: str) -> float | None:
     """A number, a cross, or yes or no. A tie without a weight has 1."""
-    # Only a weight's sign matters, so its separators need no settling.
-    digits = re.sub(r"(?<=\d)(['\s](?=\d{3}\b)|[.,](?=\d{3}[.,]))", "", cell)
-    number = MARKS.get(cell.lower(), to_number(digits)) if cell else 1.0
+    number = MARKS.get(cell.lower(), to_number(cell)) if cell else 1.0
+    if number is None:  # only a weight's sign matters, so its thousands separators need no settling
+        number = to_number(re.sub(r"(?<=\d)[.,'\s](?=\d{3}\b)", "", cell))
     return number if number == number else None
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 from itinerant.files.network_columns import (
     INNER_SEPARATORS,
@@ -118,7 +118,8 @@ def has_header(rows: list[list[str]]) -> bool | None:
     top, body = [cell for cell in rows[0] if cell not in NOBODY], [row for row in rows if row != rows[0]]
     if not top or (any(to_number(cell) is not None for cell in top[:3]) and not is_heading(top[0])):
         return False
-    if not set(top).isdisjoint(cell for row in body for cell in row if not is_heading(cell) or row[0] in top):
+    again = set(top) & set(chain.from_iterable(body))
+    if not all(map(is_heading, again)) or (again and any(row[0] in again for row in body)):
         return False
     # "Student 1" above "Student 3" is a student.
     stems = {re.sub(r"\d+|\b[A-Z]$", "", cell) for cell in [*top[:2], *(row[0] for row in body[:3])]}

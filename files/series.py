@@ -16,7 +16,7 @@ from itinerant.files.series_tables import RawTable, parse_series
 from itinerant.files.series_times import as_times, check_times, is_calendar, is_numeric, main_clock
 from itinerant.files.tables import MISSING, Unclear, Where, find, listed, quote, read_bytes, rows_where, words
 
-WHO = r"subj(ect)?|participant|person|patient|respondent|user|agent|student|run|who|name|seed"
+WHO = "subj|subject|participant|person|patient|respondent|user|agent|student|run|who|name|seed|proband"
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +176,7 @@ def why_no_variable(values: np.ndarray, column: Any) -> str | None:
 def check_numbers(values: np.ndarray, column: Any, name: str, raw: RawTable, close_gaps: bool) -> None:
     bad = [
         i
-        for i in np.flatnonzero(~(np.abs(values) < 1e150))
+        for i in np.flatnonzero(~(np.abs(values) < 1e150)).tolist()
         if not close_gaps or str(column[i]) not in MISSING
     ]
     if not bad:

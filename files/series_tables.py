@@ -116,6 +116,11 @@ def join_decimals(cells: Cells, filename: str, decimal: str | None) -> None:
     """Rows such as 19,66 are two whole numbers, or one number with a decimal comma."""
     start = next((i for i, row in enumerate(cells.rows) if is_value(row[0])), 0)
     body, above = cells.rows[start:], cells.rows[max(start - 1, 0) : start]
+    spaced = cells.separator == " " and all(
+        re.fullmatch(r"-?\d{1,3}( \d{3})*", " ".join(row)) for row in body
+    )
+    if spaced and len(set(map(len, body))) > 1:  # 1 008 above 999
+        cells.rows, cells.separator = [[" ".join(row)] for row in cells.rows], ";"
     if cells.separator != "," or decimal == "." or (above and len(above[0]) > 1):
         return
     texts = [",".join(row) for row in body]

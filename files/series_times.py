@@ -74,6 +74,12 @@ def as_times(name: str, values: np.ndarray, column: Any) -> np.ndarray | None:
         times = to_seconds(column)
         # Dates that cannot be read are still no variable; the rows are then taken as evenly spaced.
         return times if np.mean(np.isnan(times)) < 0.1 else np.arange(len(times), dtype=float)
+    if np.all((values > 1.8e7) & (values < 2.2e7)):  # such as 20240131
+        days = to_seconds(
+            [f"{day // 10_000}-{day // 100 % 100:02}-{day % 100:02}" for day in values.astype(int)]
+        )
+        if not np.isnan(days).any():
+            return days
     steps = np.diff(values[np.isfinite(values)])
     if not np.any(steps):
         return None
@@ -106,7 +112,7 @@ def main_clock(
     if "beep" in parts:
         within = [parts["beep"][1] * DAY / (np.ptp(parts["beep"][1]) + 1)]
     found = {**clocks, **{n: np.unwrap(t, period=DAY) for n, t in hours.items()}}
-    found |= {name: times + sum(within) for name, times in dates[:1]}
+    found |= {name: times + sum(within) * (0 in np.diff(times)) for name, times in dates[:1]}
     # A date says more than a count of rows, which hides gaps.
     dated = [(n, t) for n, t in dates[:1] if np.mean(np.diff(found[n]) != 0) > 0.9]
     if (

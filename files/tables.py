@@ -21,7 +21,8 @@ MAX_BYTES = 200_000_000
 SEPARATORS = ("\t", ";", ",", "|")  # a comma inside a name or number is commoner than a tab or semicolon
 MISSING = ("", "-", "--", "–", "—", ".", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None")
 TOTAL = r"(?i)((grand|row|column) )?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|average|mean|Σ):?"
-DATE = r"\d{1,4}[-/.](\d{1,2}|\w{3})[-/.]\d{1,4}.*|\d{4}-\d\d|\d+:\d\d.*|(\w+,? ){2}\d{4}([ ,].*)?"
+DATE = r"\d{1,4}[-/.](\d{1,2}|\w{3})[-/.]\d{1,4}.*|\d{4}-\d\d|\d+:\d\d.*"
+DATE += r"|(\w+,? )?[A-Za-z]{3,9}\.? (\d\d?,? )?\d{4}([ ,].*)?"
 PARQUET, WORKBOOK, OLD_WORKBOOK, GZIP = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 
 Where = Mapping[str, object] | Sequence[str] | str
@@ -281,12 +282,9 @@ def add_row(cells: Cells, line: int, row: list[str]) -> None:
 
 def to_number(cell: str) -> float | None:
     """The number in `cell`, which may have a decimal comma or a typographic minus, or else None."""
+    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
     try:
-        return (
-            None
-            if "_" in cell
-            else float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
-        )
+        return None if "_" in text else float(text.replace(",", "."))
     except ValueError:
         return None
 
