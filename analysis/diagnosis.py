@@ -44,6 +44,7 @@ class Diagnosis:
             "columns": self.columns,
             "notes": list(self.series.notes),
             "verdict": self.verdict,
+            "plain_words": self.classification.plain_words,
             "evidence": list(self.classification.evidence),
             "rows_needed": self.classification.rows_needed,
             **self.paper_test.summary(self.series.frozen),
@@ -67,7 +68,10 @@ class Diagnosis:
                 f"{self.series.source}: {len(self.series.table):,} rows",
                 (f"Columns used: {', '.join(self.columns)}", *self.series.notes),
             ),
-            (f"Verdict: {self.verdict} ({VERDICTS[self.verdict]})", self.classification.evidence),
+            (
+                f"Verdict: {self.verdict} ({VERDICTS[self.verdict]})",
+                (self.classification.plain_words, *self.classification.evidence),
+            ),
             (
                 f"The paper's test: {'passes' if self.passes_paper_test else 'fails'} ({indicators})",
                 (CAVEAT,),

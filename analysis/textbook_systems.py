@@ -57,19 +57,28 @@ def lorenz(x: float, y: float, z: float) -> tuple[float, float, float]:
     return 10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z
 
 
+def lorenz_96(*x: float) -> list[float]:
+    return [(x[(i + 1) % len(x)] - x[i - 2]) * x[i - 1] - x[i] + 8 for i in range(len(x))]
+
+
+def chua(x: float, y: float, z: float) -> tuple[float, float, float]:
+    diode = -5 / 7 * x - 3 / 14 * (abs(x + 1) - abs(x - 1))
+    return 15.6 * (y - x - diode), x - y + z, -28 * y
+
+
 def rossler(c: float) -> Callable[..., Sequence[float]]:
     return lambda x, y, z: (-y - z, x + 0.2 * y, 0.2 + z * (x - c))
 
 
-def coupled_maps(n_maps: int, a: float, coupling: float) -> Source:
+def coupled_maps(n_maps: int, a: float, coupling: float, noise: float = 1e-13) -> Source:
     """Kaneko's globally coupled maps: x' = (1 - coupling) f(x) + coupling mean f(x), f(x) = 1 - a x²."""
 
     def step(x: np.ndarray) -> np.ndarray:
-        mapped = 1 - a * x * x
+        mapped = 1 - a * np.minimum(x * x, 1)
         return (1 - coupling) * mapped + coupling * mapped.sum() / n_maps
 
     # Without a trace of noise, rounding makes two close maps equal for ever.
-    return lambda n_rows, rng: orbit(step, (0.98 * rng.random(n_maps)).tolist(), 1e-13)(n_rows, rng)
+    return lambda n_rows, rng: orbit(step, (0.98 * rng.random(n_maps)).tolist(), noise)(n_rows, rng)
 
 
 def autoregression(*coefficients: float, n_columns: int = 1, tails: float = 0.0) -> Source:

@@ -45,7 +45,7 @@ class Forecast:
     def diverges(self) -> bool:
         """Whether the neighbours' error grows faster than noise could make it, and becomes large."""
         errors = self.rising_errors
-        fast = np.any((errors[1:] > MIN_DOUBLING * errors[:-1]) & (errors[1:] > errors[-1] / 5))
+        fast = np.any((errors[1:] > MIN_DOUBLING * errors[:-1]) & (errors[1:] > min(errors[-1] / 5, 0.1)))
         large = errors[-1] > max(MIN_GROWTH * errors[0], 0.15) or errors[-1] > max(20 * errors[0], 0.02)
         return bool(fast and large and self.neighbour_errors.max() > 2 * self.neighbour_errors[0])
 
@@ -109,6 +109,25 @@ def forecast(table: np.ndarray) -> Forecast:
             medians = np.median(np.sqrt(np.mean((guess - truth) ** 2, axis=2) / np.mean(table**2)), axis=0)
             forecasts.append(Forecast(states, horizons, errors(guess), medians, linear_errors))
     return min(forecasts, key=lambda candidate: candidate.ratio)
+
+
+def is_shaken(table: np.ndarray, state: Forecast) -> bool:
+    """Whether noise enters the dynamics: a smooth rule leaves an error that no other forecast reduces.
+
+    In many dimensions look-alikes are too far apart to show a kick. Noise of measurement differs in that one
+    row's error carries into the next.
+    """
+    table = table[:MAX_TRAINING_ROWS, :MAX_DIMENSIONS]
+    first, second = np.triu_indices(table.shape[1])
+    terms = np.column_stack([np.ones(len(table)), table, table[:, first] * table[:, second], table**3])
+
+    def errors(terms: np.ndarray, future: np.ndarray) -> np.ndarray:
+        return future - terms @ np.linalg.lstsq(terms.T @ terms, terms.T @ future, rcond=1e-12)[0]
+
+    left = errors(terms[:-1], table[1:])
+    carried = np.column_stack([left[:-1], left[:-1] * table[1:-1], left[:-1] * table[1:-1] ** 2])
+    best = min(errors(carried, left[1:]).std() / 0.95, state.neighbour_errors[0])
+    return bool(0.005 < left.std() < best and np.median(np.abs(left)) > 0.3 * left.std())
 
 
 def nearest_rows(known: np.ndarray, wanted: np.ndarray, count: int) -> np.ndarray:

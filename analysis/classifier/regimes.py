@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 from scipy.cluster.vq import kmeans2, vq
@@ -13,6 +14,7 @@ from itinerant.analysis.classifier.determinism import crossing_interval, nearest
 MAX_CELLS = 150
 MAX_CELL_ROWS = 20_000
 MIN_SWITCHES = 6
+MAX_PARTNERS = 8
 BINS = 200
 
 
@@ -90,10 +92,13 @@ def swing_time(table: np.ndarray, regimes: Regimes) -> float:
     return min(crossing_interval(column) for column in within.T)
 
 
-def jolt(states: np.ndarray, regimes: Regimes, swing: float) -> float:
+def jolt(
+    states: np.ndarray, regimes: Regimes, swing: float, floor: float = 1e-9, share: float = 0.5
+) -> float:
     """The factor by which a state parts from its look-alikes in one row, at worst, before a typical switch.
 
     A smooth rule can stretch a gap only a few times in one step. A kick from outside has no such bound.
+    Noise or rounding hides gaps under `floor`. This `share` of the switches is smoother than the typical one.
     """
     lead = int(6 * swing)
     switches = regimes.switches[(regimes.switches >= lead) & (regimes.switches < len(states) - 1)]
@@ -108,7 +113,7 @@ def jolt(states: np.ndarray, regimes: Regimes, swing: float) -> float:
         np.sum(used * np.linalg.norm(states[nearest + i] - states[rows + i, None], axis=2), axis=1)
         for i in (0, 1)
     )
-    return float(np.median((after / (before + 1e-9)).reshape(len(switches), -1).max(axis=1)))
+    return float(np.quantile((after / (before + 3 * floor)).reshape(len(switches), -1).max(axis=1), share))
 
 
 def deepest_valley(signal: np.ndarray) -> tuple[Regimes, float] | None:
@@ -131,6 +136,24 @@ def deepest_valley(signal: np.ndarray) -> tuple[Regimes, float] | None:
     left, right = tall[tall <= valley].max(initial=0), tall[tall >= valley].min(initial=BINS - 1)
     low, high = edges[(2 * left + valley) // 3 + 1], edges[(2 * right + valley) // 3]
     return Regimes(signal, low, high), float(depth.min())
+
+
+def partner_regimes(table: np.ndarray, swing: float) -> tuple[Regimes, float] | None:
+    """The clearest lasting regimes of two columns moving together and against each other, and their valley.
+
+    Many coupled parts have too many regimes for cells to tell apart, but each change regroups the parts.
+    """
+    moves, window = (
+        np.diff(table[:, :MAX_PARTNERS], axis=0, prepend=table[:1, :MAX_PARTNERS]),
+        int(8 * swing) + 1,
+    )
+    found = [deepest_valley(smooth(one * other, window)) for one, other in combinations(moves.T, 2)]
+    lasting = [
+        each
+        for each in found
+        if each and each[0].low < 0 < each[0].high and each[0].shorter_stay > 4 * window
+    ]
+    return min(lasting, key=lambda each: (len(each[0].switches) < MIN_SWITCHES, each[1]), default=None)
 
 
 def smooth(signal: np.ndarray, window: int) -> np.ndarray:

@@ -57,3 +57,17 @@ def kurtosis(column: np.ndarray) -> float:
     """3 for a bell curve, 1.5 for a sine wave, and 1 for two equally common values."""
     offsets = column - column.mean()
     return float(np.mean(offsets**4) / max(np.mean(offsets**2) ** 2, 1e-300))
+
+
+def arrow_of_time(column: np.ndarray, lag: int = 1) -> float:
+    """The share of three-step patterns that would have to change for the column to look the same backwards.
+
+    Linear noise, and hopping between wells, have none on any scale or gauge. Most chaos has much.
+    """
+    levels = np.unique(column)
+    edges = np.quantile(column if len(levels) > 20 else levels, np.arange(1, 8) / 8)
+    bins = np.searchsorted(edges, column)
+    patterns = 64 * bins[: -2 * lag] + 8 * bins[lag:-lag] + bins[2 * lag :]
+    counts = np.bincount(patterns, minlength=512).reshape(8, 8, 8)
+    by_chance = 0.8 * np.sqrt(counts + counts.T)[~np.eye(8, dtype=bool)[:, None].repeat(8, 1)].sum()
+    return float((np.abs(counts - counts.T).sum() - by_chance) / (2 * len(patterns)))

@@ -8,6 +8,7 @@ import numpy as np
 
 from itinerant.analysis.classifier.regimes import MIN_SWITCHES, Regimes, deepest_valley, smooth
 from itinerant.analysis.classifier.rhythm import kurtosis, memory, shocks
+from itinerant.analysis.classifier.roughness import FINE_LEVELS, piled_ends, resolution, unclipped
 
 WINDOWS = (1, 3, 8, 20, 50, 128)
 MIN_STAY = 5
@@ -29,10 +30,35 @@ def splits(column: np.ndarray) -> Iterator[Split]:
     levels = np.unique(column)
     if len(levels) <= FEW_LEVELS:
         yield from level_splits(column, levels)
+    doubtful = made_by_scale(column, levels)
+    clipped = bool(piled_ends(column))  # which changes the spread near the ends
+    for split in smoothed_splits(column):
+        yield replace(split, clear=split.clear and not (doubtful or (clipped and split.quantity == "spread")))
+
+
+def made_by_scale(column: np.ndarray, levels: np.ndarray) -> bool:
+    """Whether the scale would put valleys into a quantity that only wanders."""
+    steps = np.diff(column)
+    if len(levels) > FINE_LEVELS:
+        gap = deepest_valley(column)  # which is no barrier if the column hovers at it
+        if gap and gap[1] < 0.05 and flickers(column > (gap[0].low + gap[0].high) / 2):
+            return True
+    elif 2 < len(levels) <= 10 and np.mean(steps == 0) > 0.6 and flickers(column):
+        return True
+    if not piled_ends(column) or np.mean(steps**2) > 0.6 * column.var():
+        return False
+    # The ends of a slider gather a slow quantity, so only a valley between them shows a barrier.
+    inner = column[(column > levels[0]) & (column < levels[-1])]
+    between = deepest_valley(inner + resolution(column) * np.random.default_rng(0).random(len(inner)))
+    return between is None or between[1] > 0.5
+
+
+def smoothed_splits(column: np.ndarray) -> Iterator[Split]:
     # Between neighbouring values of a rounded or counted quantity lie valleys that mean nothing.
-    dither = np.median(np.diff(levels)) * (np.random.default_rng(0).random(len(column)) - 0.5)
+    dither = resolution(column) * (np.random.default_rng(0).random(len(column)) - 0.5)
     # Where the column rests on such values, smoothing keeps those valleys, so the dither is added afterwards.
     rests = np.mean(np.diff(column) == 0) > 0.4 and np.mean(np.diff(column) ** 2) < 0.6 * column.var()
+    column = unclipped(column)
     size = np.abs(shocks(column + dither))
     # Smoothing makes valleys and stays even of independent values, so each split must beat a shuffled copy.
     shuffle = np.random.default_rng(1).permutation(len(column))
@@ -66,15 +92,20 @@ def valley_split(quantity: str, signal: np.ndarray, control: np.ndarray, window:
         yield Split(quantity, None, False)
 
 
-def level_splits(column: np.ndarray, levels: np.ndarray) -> Iterator[Split]:
-    """A column of a few values is switching if it holds them. A rounded quantity flickers between them."""
+def flickers(column: np.ndarray) -> bool:
+    """Whether more values last a single row than chance allows, as where a quantity hovers at a mark."""
     starts = np.flatnonzero(np.diff(column, prepend=np.nan))
     runs, values = np.diff(starts, append=len(column)), column[starts]
     # Chance alone ends one in m runs of mean length m after a single row.
-    expected = sum(np.sum(values == level) / runs[values == level].mean() for level in levels)
-    flickers = np.sum(runs == 1) > 1.1 * expected + 2.5 * np.sqrt(expected) + 1
+    expected = sum(np.sum(values == level) / runs[values == level].mean() for level in np.unique(values))
+    return bool(np.sum(runs == 1) > 1.1 * expected + 2.5 * np.sqrt(expected) + 1)
+
+
+def level_splits(column: np.ndarray, levels: np.ndarray) -> Iterator[Split]:
+    """A column of a few values is switching if it holds them. A rounded quantity flickers between them."""
+    run, steady = len(column) / (1 + np.count_nonzero(np.diff(column))), not flickers(column)
     for low, high in pairwise(levels):
         regimes = Regimes(column, low, high)
-        if min(regimes.shorter_stay, runs.mean()) >= MIN_STAY and (len(levels) == 2 or not flickers):
+        if min(regimes.shorter_stay, run) >= MIN_STAY and (len(levels) == 2 or steady):
             many = len(regimes.switches) >= MIN_SWITCHES and regimes.irregularity >= MIN_IRREGULARITY
-            yield Split("level", regimes, many and not flickers)
+            yield Split("level", regimes, many and steady)

@@ -6,16 +6,60 @@ import pytest
 
 from itinerant.analysis.classifier import classify
 from itinerant.analysis.known_systems import KNOWN_SYSTEMS, judge_systems
+from itinerant.analysis.rough_data import TRANSFORMS
+from itinerant.model import WorkshopModel
 
 SYSTEMS = {system.name: system for system in KNOWN_SYSTEMS}
 
 
-def test_held_out_systems_meet_the_targets_at_5000_rows():
+def test_held_out_systems_are_mostly_right_and_never_wrong_at_5000_rows():
     results = [(s.kind, classify(s.series(5000, seed=7)).verdict) for s in KNOWN_SYSTEMS if s.held_out]
     assert min(Counter(kind for kind, _ in results).values()) >= 4
     assert np.mean([kind == verdict for kind, verdict in results]) >= 0.75
-    assert np.mean([verdict not in (kind, "undecided") for kind, verdict in results]) <= 0.05
-    assert all(kind == verdict for kind, verdict in results if verdict == "chaotic_itinerancy")
+    assert all(verdict in (kind, "undecided") for kind, verdict in results)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "AR(1), 0.9",
+        "Brusselator",
+        "double well",
+        "logistic map, two bands",
+        "3 coupled maps",
+        "cubic map past its crisis",
+    ],
+)
+def test_rough_data_gets_no_wrong_verdict(name):
+    runs = judge_systems(6000, [0], [SYSTEMS[name]], TRANSFORMS).set_index("transform")
+    assert runs.outcome["clean"] == "right"
+    assert runs.verdict[runs.outcome == "wrong"].to_dict() == {}
+
+
+@pytest.mark.parametrize(
+    "gauge",
+    [
+        lambda x: np.clip(50 + 35 * x, 0, 100),
+        lambda x: np.clip(np.round(4 + 1.6 * x), 1, 7),
+        lambda x: 60 * x % 360,
+    ],
+    ids=["slider", "seven points", "bearing"],
+)
+def test_a_gauge_does_not_make_regimes_of_one(gauge):
+    assert classify(gauge(SYSTEMS["AR(1), 0.9"].series(5000)[:, 0])).verdict == "one_regime"
+
+
+def test_held_rows_count_once():
+    series = SYSTEMS["logistic map, two bands"].series(3000)
+    assert classify(series.repeat(3, axis=0)).verdict == "chaos"
+    assert classify(series[:1000].repeat(3, axis=0)).rows_needed == 6000
+
+
+def test_a_large_quiet_workshop_is_a_cycle_whose_timing_drifts():
+    quiet = {"preferred_empowerment": 1.2, "trust_noise": 0, "preference_noise": 0}
+    model = WorkshopModel(n_agents=500, rng=2, record_agents=False, **quiet)
+    model.run_for(6000)
+    assert classify(np.asarray(model.diagnosed_series())[1000:]).verdict == "periodic"
 
 
 @pytest.mark.parametrize(
@@ -31,6 +75,9 @@ def test_held_out_systems_meet_the_targets_at_5000_rows():
         "switching variance",
         "Hénon map beside noise",
         "3 coupled maps beside noise",
+        "3 coupled maps, 2% noise",
+        "5 coupled maps",
+        "10 coupled maps",
         "3 synchronised maps",
         "Lorenz, x alone, 5% noise",
         "noise-shaken limit cycle",
@@ -58,10 +105,12 @@ def test_a_short_series_is_undecided_and_says_what_it_needs():
     assert "2,000 rows" in result.evidence[-1]
 
 
-def test_a_random_walk_needs_more_rows_than_it_has():
-    result = classify(np.random.default_rng(0).normal(size=5000).cumsum())
-    assert result.verdict == "undecided"
-    assert result.rows_needed > 5000
+def test_more_rows_are_asked_for_only_where_they_would_help():
+    walk = classify(np.random.default_rng(0).normal(size=5000).cumsum())
+    assert (walk.verdict, walk.rows_needed) == ("undecided", None)
+    slow = classify(SYSTEMS["AR(1), 0.98"].series(2000))
+    assert slow.verdict == "undecided"
+    assert classify(SYSTEMS["AR(1), 0.98"].series(4 * slow.rows_needed)).verdict == "one_regime"
 
 
 @pytest.mark.parametrize("series", [np.ones((3000, 2)), np.exp(-np.arange(3000) / 10)])
