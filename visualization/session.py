@@ -221,7 +221,10 @@ class Session:
 
     def _timeline(self, scenario: Scenario) -> Timeline:
         timeline = Timeline(self.build(scenario))
+        people = list(timeline.model.network.nodes)
         timeline.run_for(scenario.steps)
+        if list(timeline.model.network.nodes) != people:
+            raise ValueError(f"The page cannot show a run in which people come or go. {limits.ELSEWHERE}")
         return timeline
 
     def _show(self, branches: list[Timeline], step: int, fork_step: int) -> None:

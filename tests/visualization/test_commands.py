@@ -20,6 +20,8 @@ from itinerant.visualization.view import LiveView
 from itinerant.visualization.wire import encode
 from tests.visualization.checks import class_list, script
 
+LEAVING = {"step": 2, "kind": "remove_agent", "node": 1}
+
 
 class Viewer:
     def __init__(self, name="workshop", **options):
@@ -100,6 +102,7 @@ def test_every_preset_intervention_and_lesson_can_be_shown_and_analysed(name):
         ("network", b"\x89PNG\r\n\x1a\n\x00\x00", {"filename": "photo.png"}, "photo.png"),
         ("network", b"a,b\n" * 600_000, {"filename": "big.csv"}, "at most 2,000,000 bytes"),
         ("scenario", b"print(1)", {"filename": "s"}, "not a scenario"),
+        ("scenario", scenario(interventions=[LEAVING]), {"filename": "s"}, "people come or go"),
         ("scenario", b"[1]", {"filename": "s"}, "not a scenario"),
         ("scenario", scenario(format_version=3), {"filename": "s"}, "format version 3"),
         ("scenario", scenario(model="os.system"), {"filename": "s"}, "Unknown model"),
