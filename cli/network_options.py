@@ -28,5 +28,17 @@ def network_as_chosen(network: str | None, options: Mapping[str, Any]) -> dict[s
     """The setting `network`, already read if any of the options was given."""
     from itinerant.model.network_files import chosen_network
 
+    if options.get("network_time"):
+        raise ValueError("--network-time goes with --window.")
     graph = chosen_network(network, {name.removeprefix("network_"): value for name, value in options.items()})
     return {} if graph is None else {"network": graph}
+
+
+def contacts_as_chosen(network: str | None, window: float, options: Mapping[str, Any]) -> Any:
+    from itinerant.model.contacts import contact_windows
+
+    if network is None:
+        raise ValueError("--window needs --network FILE, with a list of contacts and their times.")
+    return contact_windows(
+        network, window, **{name.removeprefix("network_"): v for name, v in options.items() if v}
+    )

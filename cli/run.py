@@ -10,7 +10,7 @@ import click
 
 from itinerant.cli.choices import choose_scenario
 from itinerant.cli.folders import refuse_overwriting
-from itinerant.cli.network_options import network_as_chosen, network_options
+from itinerant.cli.network_options import contacts_as_chosen, network_as_chosen, network_options
 
 if TYPE_CHECKING:
     from itinerant.model import Model
@@ -38,6 +38,13 @@ FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png"
     help="A replay (.html), an animation (.gif) or a figure (.pdf, .svg, .png). May be repeated.",
 )
 @network_options
+@click.option(
+    "--window",
+    type=float,
+    metavar="LENGTH",
+    help="Take --network as contacts with times, a window to a step.",
+)
+@click.option("--network-time", metavar="COLUMN", help="With --window: the column of times.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
 def command(
     model: str,
@@ -52,14 +59,23 @@ def command(
     out: Path | None,
     pictures: tuple[Path, ...],
     as_json: bool,
+    window: float | None,
     **reading: Any,
 ) -> None:
-    """Run MODEL, which is workshop, culture, dyad, ising, FILE.py, FILE.py:Class or a scenario file."""
+    """Run MODEL: workshop, culture, dyad, ising, one of the gallery, FILE.py[:Class] or a scenario file."""
     from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
 
     scenario = choose_scenario(model, model_class, agent_class, world_class)
     values = _read_settings((*settings, f"network={network}") if network else settings)
-    values |= network_as_chosen(values.get("network"), reading)
+    if window is None:
+        values |= network_as_chosen(values.get("network"), reading)
+    else:
+        contacts = contacts_as_chosen(values.get("network"), window, reading)
+        changes = (*scenario.interventions, *(each.as_data() for each in contacts.interventions))
+        scenario, values["network"] = (
+            replace(scenario, steps=contacts.steps, interventions=changes),
+            contacts.network,
+        )
     record_agents = values.pop("record_agents", "true").lower()
     if record_agents not in ("true", "false"):
         raise ValueError(f"record_agents must be true or false, not {record_agents!r}.")

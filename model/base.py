@@ -3,6 +3,7 @@
 import copy
 from bisect import insort
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -12,12 +13,13 @@ from itinerant.agents.base import Agent
 from itinerant.agents.declarations import Parameters, unknown_name
 from itinerant.agents.machinery.native import IS_COMPILING
 from itinerant.model import settings
-from itinerant.model.blueprint import Blueprint, Cast, blueprint_of, classes_of
+from itinerant.model.blueprint import Blueprint, Cast, blueprint_of, classes_of, first_sentence
 from itinerant.model.changes import Changes
 from itinerant.model.copying import rebind_functions
 from itinerant.model.description import Description, Explanation
 from itinerant.model.engine.collector import Collector, Reporters
 from itinerant.model.engine.history import History
+from itinerant.model.engine.layout import is_ours
 from itinerant.model.engine.memory import Memory
 from itinerant.model.engine.names import AGENT, CLASS, WORLD
 from itinerant.model.engine.rows import Contact, World
@@ -56,10 +58,10 @@ RESERVED = dict.fromkeys(
 
 
 class FromBlueprint:
-    """On a class, its description with its own agent and world classes. A model keeps its own."""
+    """A model's description or, on its class, that with the class's own agent and world."""
 
     def __get__(self, model: Any, cls: Any) -> Description:
-        return blueprint_of(cls.cast_of()).description
+        return (blueprint_of(cls.cast_of()) if model is None else model.blueprint).description
 
 
 class Model(Stepping):
@@ -129,12 +131,7 @@ class Model(Stepping):
         blueprint = blueprint_of(self.cast_of(self.agent_class, self.world_class, interventions))
         initial = _read_parameters(blueprint, parameters)
         own.update(seed=settings.read_seed(rng), summary_at=summary_at, record_agents=bool(record_agents))
-        own.update(
-            initial_parameters=initial,
-            _parameters=initial,
-            blueprint=blueprint,
-            description=blueprint.description,
-        )
+        own.update(initial_parameters=initial, _parameters=initial, blueprint=blueprint)
         self.interventions = _read_interventions(blueprint, interventions, initial)
         self._given = list(self._interventions_at(0))
         super().__init__(rng=self.seed)
@@ -211,7 +208,9 @@ class Model(Stepping):
 
     @classmethod
     def describe_classes(cls, blueprint: Blueprint) -> Description:
-        return blueprint.extend(cls._about)
+        about = blueprint.extend(cls._about)
+        is_own = cls.__doc__ and not is_ours(cls)
+        return replace(about, title=cls.__name__, sentence=first_sentence(cls)) if is_own else about
 
     @classmethod
     def passes_for(cls, cast: Cast) -> Sequence[str]:
@@ -254,7 +253,7 @@ class Model(Stepping):
             own[name] = blueprint.parameters.checked(
                 {each: getattr(own[name], each) for each in own[name].model_fields_set}
             )
-        own.update(blueprint=blueprint, description=blueprint.description)
+        own.update(blueprint=blueprint)
         self.memory.adopt_layout(blueprint.layout, self.agent_parameters())
         self.take_roster()
         self._collector.meet_classes()

@@ -265,6 +265,10 @@ class Blueprint:
         )
 
 
+def first_sentence(cls: type) -> str:
+    return " ".join((cls.__doc__ or "").strip().partition("\n\n")[0].split())
+
+
 def in_words(name: str) -> str:
     return name.replace("_", " ").strip().capitalize()
 

@@ -101,13 +101,14 @@ def read_interventions(
             "interventions must be a list. To give mesa.batch_run one, put it in a further list."
         )
     known = {cls.kind: cls for cls in kinds} | {Reseed.kind: Reseed}
-    found = [_read(item.as_data() if isinstance(item, Intervention) else item, known) for item in given]
+    found = [item if type(item) in known.values() else _read(item, known) for item in given]
     for intervention in found:
         intervention.check(parameters)
     return sorted(found, key=lambda intervention: intervention.step)
 
 
 def _read(data: Any, known: dict[str, type[Intervention]]) -> Intervention:
+    data = data.as_data() if isinstance(data, Intervention) else data
     if not isinstance(data, Mapping) or not isinstance(data.get("kind"), str):
         raise ValueError(
             f"An intervention needs a step and a kind ({', '.join(known)}), and {data!r} is none."

@@ -1,7 +1,6 @@
 """The model that yours is built on. Its columns, summary, figure and look all follow from its agents."""
 
 import ast
-import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +20,7 @@ from itinerant.agents.declarations import (
     unknown_name,
 )
 from itinerant.model.base import Model
-from itinerant.model.blueprint import Blueprint, Cast, in_words
+from itinerant.model.blueprint import Blueprint, Cast, first_sentence, in_words
 from itinerant.model.description import Belief, Choice, Description, Explanation, Look
 from itinerant.model.engine.compiler.code import Unsupported
 from itinerant.model.engine.compiler.source import definition
@@ -166,7 +165,7 @@ class NetworkModel(Model):
         about = Description(
             name=cls.__name__.lower(),
             title=cls.__name__,
-            sentence=inspect.cleandoc(cls.__doc__ or "").partition("\n\n")[0].replace("\n", " "),
+            sentence=first_sentence(cls),
             parameters=NetworkParameters,
             steps=cls.steps,
             columns=columns,

@@ -17,6 +17,7 @@ import numpy as np
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
 from itinerant.model import MODELS, Model, model_named
+from itinerant.model.engine.layout import is_ours
 from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import Network
 from itinerant.model.settings import MAX_SEED, MAX_STEPS, whole_number
@@ -44,9 +45,7 @@ class Scenario:
         """What it takes to repeat `model`'s run so far."""
         interventions = tuple(each.as_data() for each in model.interventions)
         shipped = MODELS.values()
-        own = next(
-            c for c in type(model).__mro__ if c in shipped or not c.__module__.startswith("itinerant.")
-        )
+        own = next(c for c in type(model).__mro__ if c in shipped or not is_ours(c))
         given = {name: getattr(model, name) for name in CLASSES[1:]}
         return cls(
             *(model.description.name, model.seed, model.steps, dict(model.initial_parameters), interventions),

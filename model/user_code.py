@@ -8,7 +8,9 @@ import sysconfig
 import traceback
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module, invalidate_caches
+from importlib.resources import files
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -16,7 +18,7 @@ from typing import Any
 
 from itinerant.agents.validation import unknown_name
 from itinerant.files.tables import read_bytes
-from itinerant.model import MODELS, Model, model_named
+from itinerant.model import MODELS, Model
 
 LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))
 
@@ -32,14 +34,25 @@ def find_model(given: Any, folder: Path = Path()) -> type[Model]:
     if isinstance(given, str) and names_a_file(given):
         return _only_model(load_file(folder / Path(given).expanduser()), given)
     found = find(given, "model", folder) if isinstance(given, str) and ":" in given else given
+    if isinstance(found, str) and found not in MODELS:
+        if found not in gallery():
+            raise unknown_name(found, [*MODELS, *gallery()], "model")
+        return _only_model(load_file(gallery()[found]), found)
     if isinstance(found, str):
-        return model_named(found)
+        return MODELS[found]
     if not (isinstance(found, type) and issubclass(found, Model)):
         raise ValueError(
             f"A model must be one of {', '.join(MODELS)}, a file of yours, or a subclass of one of "
             f"itinerant's models, and {given!r} is none."
         )
     return found
+
+
+@cache
+def gallery() -> dict[str, Path]:
+    """The example models' files, by name. They are loaded as a user's own would be."""
+    found = sorted(Path(str(each)) for each in files("itinerant.gallery").iterdir())
+    return {path.stem: path for path in found if path.suffix == ".py" and path.stem != "starter"}
 
 
 def names_a_file(text: str) -> bool:

@@ -35,7 +35,7 @@ def installed(tmp_path_factory):
     """An environment with its own itinerant, from a git URL. It borrows this one's dependencies."""
     folder = tmp_path_factory.mktemp("install")
     source, environment, work = folder / "source", folder / "environment", folder / "work"
-    for name in FOLDERS:
+    for name in (*FOLDERS, "examples/gallery"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)

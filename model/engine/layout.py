@@ -55,7 +55,7 @@ class Column:
 
 
 def is_ours(cls: type) -> bool:
-    return cls.__module__.startswith("itinerant.")
+    return cls.__module__.startswith(("itinerant.agents.", "itinerant.model."))
 
 
 def annotations(cls: type) -> Iterator[tuple[type, str, Any]]:

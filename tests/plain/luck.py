@@ -1,8 +1,11 @@
 """Where the plain models get their random numbers."""
 
+import hashlib
 import math
 
 from itinerant.model.engine import noise
+
+NEWCOMERS = 10**7  # the first of their nodes
 
 
 class OwnLuck:
@@ -21,6 +24,13 @@ class OwnLuck:
         return math.log(self.random.gammavariate(shape + 1, 1)) - self.random.expovariate(1) / shape
 
 
+def number(node):
+    """A newcomer's luck comes from its name."""
+    return (
+        node if node < NEWCOMERS else 2**40 + int.from_bytes(hashlib.sha256(repr(node).encode()).digest()[:5])
+    )
+
+
 class SharedLuck:
     """The draws that the product's model makes with the same seed."""
 
@@ -28,10 +38,10 @@ class SharedLuck:
         self.model = model
 
     def uniform(self, purpose, who, other=0):
-        return noise.uniform(self.model.seed, self.model.steps, purpose, who, other)
+        return noise.uniform(self.model.seed, self.model.steps, purpose, number(who), number(other))
 
     def normal(self, purpose, who, other=0):
-        return noise.normal(self.model.seed, self.model.steps, purpose, who, other)
+        return noise.normal(self.model.seed, self.model.steps, purpose, number(who), number(other))
 
     def log_gamma(self, shape, purpose, who, other=0):
-        return noise.log_gamma(shape, self.model.seed, self.model.steps, purpose, who, other)
+        return noise.log_gamma(shape, self.model.seed, self.model.steps, purpose, number(who), number(other))
