@@ -1,16 +1,16 @@
 """The workshop against plain Mesa, NumPy and JAX, on the same cores and checked to give the same results.
 
-    python -m benchmarks.peers [CORES]
+    uv run --group benchmark python -m benchmarks.peers [CORES]
 
 Nobody keeps the agents' history, and compile time is left out. Plain Mesa takes fewer steps.
 """
 
 import sys
-from importlib.util import find_spec
 
+import jax
 import numpy as np
 
-from benchmarks.array_workshop import graph_of, jax_runner, run_numpy
+from benchmarks.array_workshop import graph_of, graph_of_runs, jax_runner, run_numpy
 from benchmarks.timing import interleaved, show, use_cores
 from itinerant.batch import sweep
 from itinerant.model import WorkshopModel
@@ -27,12 +27,12 @@ def compare_step(size: int, steps: int, cores: int) -> None:
     model, plain_steps = ours(), max(2, 10_000 // size)
     model.run_for(steps)
     p, graph, trust = model.parameters, graph_of(model), model.history.world("trust")[1:]
-    jax = jax_runner(p, steps)
+    run_jax, on_device = jax_runner(p, steps), jax.device_put(graph)
     plain = PlainWorkshop(SEED, model.network.graph(), SharedLuck, record_agents=False)
     plain.run_for(plain_steps)
     np.testing.assert_allclose(plain.trust, trust[plain_steps - 1], atol=1e-9)
     np.testing.assert_allclose(run_numpy(p, graph, SEED, steps, hashed=True)[:, 0], trust, atol=1e-9)
-    np.testing.assert_allclose(jax(graph, SEED)[:, 0], trust, atol=1e-9)
+    np.testing.assert_allclose(run_jax(on_device, SEED)[:, 0], trust, atol=1e-9)
 
     plain = PlainWorkshop(SEED, model.network.graph(), record_agents=False)
     fresh = [ours() for _ in range(5)]
@@ -40,7 +40,7 @@ def compare_step(size: int, steps: int, cores: int) -> None:
         lambda: fresh.pop().run_for(steps),
         lambda: plain.run_for(plain_steps),
         lambda: run_numpy(p, graph, SEED, steps),
-        lambda: jax(graph, SEED).block_until_ready(),
+        lambda: run_jax(on_device, SEED).block_until_ready(),
     )
     mine, mesa, numpy, xla = 1e9 * np.divide(times, [steps, plain_steps, steps, steps]) / size
     show(f"step, N={size:,}: plain Mesa / ours", f"{mesa:,.0f} / {mine:.0f} ns an agent", mesa / mine, 200)
@@ -52,27 +52,25 @@ def compare_step(size: int, steps: int, cores: int) -> None:
     )
 
 
-def compare_sweep(runs: int = 1024) -> None:
-    """JAX is handed its graphs, and only its mean expression is computed."""
+def compare_sweep(runs: int = 4096, block: int = 128) -> None:
+    """JAX is handed its graphs, in blocks that fit the cache, and reports one mean of each run."""
     plan = {"model": "workshop", "seeds": runs, "diagnose": False}
-    graphs = [graph_of(WorkshopModel(rng=seed), pad_to_complete=True) for seed in range(runs)]
-    stacked = {name: np.stack([getattr(graph, name) for graph in graphs]) for name in ("present", "degree")}
-    jax = jax_runner(WorkshopModel(rng=0).parameters, 400, padded=True)
+    seeds = np.arange(runs).reshape(-1, block)
+    graphs = jax.device_put([graph_of_runs([WorkshopModel(rng=s) for s in each]) for each in seeds.tolist()])
+    run_jax = jax_runner(WorkshopModel(rng=0).parameters, 400)
 
     def theirs() -> np.ndarray:
-        return np.asarray(jax(graphs[0]._replace(**stacked), np.arange(runs)))[:, :, 1].mean(axis=1)
+        return np.concatenate([np.asarray(rows)[:, 1].mean(axis=0) for rows in map(run_jax, graphs, seeds)])
 
     def ours() -> np.ndarray:
         return sweep(plan, workers=1, progress=False).mean_expression.to_numpy(float)
 
     np.testing.assert_allclose(theirs(), ours(), atol=1e-9)
     mine, xla = 1e3 * np.array(interleaved(ours, theirs)) / runs
-    show("sweep, N=6: JAX with vmap / ours", f"{xla:.2f} / {mine:.2f} ms a run", xla / mine, 2)
+    show("sweep, N=6: JAX / ours", f"{xla:.3f} / {mine:.3f} ms a run", xla / mine, 2)
 
 
 def main(cores: int = 1) -> None:
-    if not find_spec("jax"):
-        sys.exit("This needs JAX: uv run --group benchmark python -m benchmarks")
     use_cores(cores)
     print(f"On {cores} core{'s' * (cores > 1)}:")
     compare_step(1000, 400, cores)
