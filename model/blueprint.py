@@ -64,6 +64,9 @@ class Blueprint:
         self.own_values: dict[type, dict[str, Any]] = {}  # where an agent class has a value of its own
         for cls in (cast.world, *cast.all_agents):
             check_class(cls)
+        self.start, self.passes = (
+            tuple(map(read_pass, each)) for each in (model.start_passes, model.passes_for(cast))
+        )
         self._read_parameters()
         self.parameters = self._extended(model.parameter_class)
         as_seen = model.agent_parameter_class or model.parameter_class
@@ -86,9 +89,6 @@ class Blueprint:
             "network",
             "running",
         }  # of the model
-        self.start, self.passes = (
-            tuple(map(read_pass, each)) for each in (model.start_passes, model.passes_for(cast))
-        )
         for each in self.passes:
             owners = self.layout.classes[each.owner]
             if each.table not in self.layout.classes or not all(

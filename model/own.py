@@ -1,12 +1,9 @@
 """The model that yours is built on. Its columns, summary, figure and look all follow from its agents."""
 
-import ast
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 from math import nan
-from types import FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
 from itinerant.agents.base import Agent, NetworkAgent
@@ -22,12 +19,11 @@ from itinerant.agents.declarations import (
 from itinerant.model.base import Model
 from itinerant.model.blueprint import Blueprint, Cast, first_sentence, in_words
 from itinerant.model.description import Belief, Choice, Description, Explanation, Look
-from itinerant.model.engine.compiler.code import Unsupported
-from itinerant.model.engine.compiler.source import definition
 from itinerant.model.engine.layout import annotations, look_up
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.rows import World
 from itinerant.model.interventions import SetParameters
+from itinerant.model.named_states import states_of
 from itinerant.model.network_interventions import NETWORK_CHANGES
 
 if TYPE_CHECKING:
@@ -252,37 +248,6 @@ def _measures(blueprint: Blueprint) -> Iterator[tuple[str, str, Any, Any]]:
         kind = type(get_args(note)[0]) if get_origin(note) is Literal else note
         if any(kind is each for each in (float, int, bool)) and name[0] != "_":
             yield f"mean_{name}", name, None, classes
-
-
-def states_of(classes: Sequence[type], name: str, note: Any) -> list[Any]:
-    """An enum's members; or for text, all that the classes give the attribute in so many words."""
-    if isinstance(note, type) and issubclass(note, Enum):
-        return list(note)
-    if get_origin(note) is Literal:
-        return [each for each in get_args(note) if isinstance(each, str)]
-    found = [getattr(cls, name, None) for cls in classes] if note is str else []
-    methods = [each for cls in classes for base in cls.__mro__ for each in vars(base).values() if note is str]
-    for method in (
-        each for each in methods if isinstance(each, FunctionType) and name in each.__code__.co_names
-    ):
-        with suppress(Unsupported):
-            for node in ast.walk(definition(method)):
-                if isinstance(node, ast.Assign) and any(
-                    getattr(target, "attr", "") == name for target in node.targets
-                ):
-                    found += [_text_of(part, method, classes[0]) for part in ast.walk(node.value)]
-    return list(dict.fromkeys(each for each in found if type(each) is str and each))
-
-
-def _text_of(node: ast.AST, method: FunctionType, cls: type) -> Any:
-    match node:
-        case ast.Constant(value):
-            return value
-        case ast.Name(name):
-            return method.__globals__.get(name)
-        case ast.Attribute(ast.Name("self"), name):
-            return look_up(cls, name)[1]
-    return None
 
 
 def _colouring(blueprint: Blueprint, name: str | None) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from numba.extending import intrinsic, overload, register_jitable
 from itinerant.agents.machinery import cache
 
 OPTIONS = {"forceinline": True, "error_model": "numpy"}
+MACHINE: dict[type, Any] = {float: np.float64, int: np.int64}
 IS_COMPILING = not numba.config.DISABLE_JIT
 
 
@@ -51,7 +52,7 @@ def _uncompiled(function: Callable[..., Any]) -> Any:
     @wraps(function)
     def call(*arguments: Any) -> Any:
         with np.errstate(all="ignore"):
-            result = function(*(np.float64(each) if type(each) is float else each for each in arguments))
+            result = function(*(MACHINE.get(type(each), lambda same: same)(each) for each in arguments))
         return result.item() if isinstance(result, np.generic) else result
 
     return call

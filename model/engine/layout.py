@@ -26,6 +26,7 @@ from itinerant.model.engine.attributes import (
     Setting,
     Truth,
 )
+from itinerant.model.engine.loose import OTHER, Loose, assigned_names, tag_of
 from itinerant.model.engine.names import AGENT, REQUEST, TIE, WORLD, ends
 from itinerant.model.engine.noise import Dice
 from itinerant.model.engine.rows import World
@@ -180,6 +181,15 @@ class Layout:
                         raise ValueError(
                             f"{name} is declared with two types, one of them by {base.__name__}."
                         )
+            for each in self._loose(cls, notes) if table in (AGENT, WORLD) else ():
+                first = (
+                    {}
+                    if each.default is NO_DEFAULT
+                    else {each.number: float(each.default), each.tag: tag_of(each.default)}
+                )
+                for name, kind in ((each.number, float), (each.tag, int)):
+                    own[name] = Cell(name, kind, first.get(name, NO_DEFAULT))
+                    found[name] = True, own[name]
         root = {AGENT: Agent, WORLD: World}.get(table)
         hidden = (
             {name: (False, cell) for name, cell in vars(root).items() if type(cell) in (Cell, Truth)}
@@ -191,6 +201,19 @@ class Layout:
             for name, each in hidden.items()
             if not name.startswith("first ") and not name.endswith(" limit")
         } | found
+
+    def _loose(self, cls: type, annotated: Mapping[str, Any]) -> Iterator[Loose]:
+        for base in (base for base in cls.__mro__ if issubclass(base, Agent | World) and not is_ours(base)):
+            for name in (
+                name for name in assigned_names(base) if name not in annotated and name not in MESAS_OWN
+            ):
+                owner, present = look_up(cls, name)
+                if not isinstance(present, Loose) and (
+                    owner is None or (tag_of(present) != OTHER and issubclass(owner, base))
+                ):
+                    setattr(owner or base, name, present := Loose(name, present))
+                if isinstance(present, Loose):
+                    yield present
 
     def _install(self, cls: type, base: type, name: str, note: Any, table: str) -> Cell | None:
         """Put a view in the place of one annotated attribute, unless it is of a kind that Python keeps."""
@@ -205,6 +228,8 @@ class Layout:
         inherited = next(
             (each for parent in cls.__mro__ if isinstance(each := vars(parent).get(name), Cell)), made
         )
+        if isinstance(present, Loose):
+            owner, present = None, present.default
         if isinstance(present, Run | Cell) and (
             isinstance(made, Run) or getattr(present, "kind", None) == made.kind
         ):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,14 @@ from itinerant.model.engine.team import run_together
 ROWS_PER_THREAD = 10_000  # with fewer, handing work to a thread costs more than it saves
 AGENT_STEPS_PER_CALL = 2_000_000  # what a failed check or a Ctrl-C can undo
 MOST_CHECKED = 500  # agents, up to which new code is compared with Python
+SMALL = 2**20  # bytes of a model for which several checkpoints are kept
 MOST_CHANGES = 5  # to what one pass takes for granted, before compiling it again is given up
 
 
 class Runner:
     holds_changes = False
     _is_compiled: bool
+    _stretches: dict[tuple[int, int], tuple[np.ndarray, Checkpoint] | None]
     _checkpoint: Checkpoint | None
 
     def __init__(
@@ -56,7 +59,7 @@ class Runner:
 
     def __getstate__(self) -> dict[str, Any]:
         """Addresses mean nothing in a copy."""
-        lost = ("_program", "_state", "_scratch", "_calls", "_checkpoint")
+        lost = ("_program", "_state", "_scratch", "_calls", "_checkpoint", "_stretches")
         return vars(self) | dict.fromkeys(lost) | {"tasks": []}
 
     # Planning
@@ -71,7 +74,7 @@ class Runner:
         self._program, odd, self.tasks = self._tasks(self.passes)
         self._state = memory.epoch, odd
         self._is_compiled = all(task.is_compiled for task in self.tasks)
-        self._is_checked, self._checkpoint = False, None
+        self._is_checked, self._checkpoint, self._stretches = False, None, {}
         for note in self.notes:
             note.warn()
         return self._is_compiled
@@ -135,8 +138,9 @@ class Runner:
         history = self.history
         self._is_checked = self._is_checked or not any(map(self._is_new, self.tasks))
         if not (self._is_compiled and self._is_checked) or self.is_in_step:
-            self.begin_step()
-            self.finish_step(0)
+            with unbroken():
+                self.begin_step()
+                self.finish_step(0)
             return
         if self._checkpoint is None:
             assert self._program
@@ -189,16 +193,35 @@ class Runner:
         self.history.record()
 
     def run_passes(self, first: int, stop: int) -> None:
-        for place in range(first, stop):
-            self._run(self.tasks[place])
+        while first < stop:
+            done = self._run_stretch(first, stop)
+            if not done:
+                self._run(self.tasks[first])
+            first += done or 1
+
+    def _run_stretch(self, first: int, stop: int) -> int:
+        """Take compiled passes that follow each other in one call. Returns how many were taken."""
+        if (first, stop) not in self._stretches:
+            taken = list(
+                takewhile(
+                    lambda task: task.is_compiled and not self._is_new(task) and not task.may_pause,
+                    self.tasks[first:stop],
+                )
+            )
+            written = [column for task in taken if task.kernel for column in task.kernel.written]
+            calls = np.array([_call(task, *task.pieces[0][:2]) for task in taken], dtype=np.int64)
+            is_worth_keeping = len(taken) > 1 and self.memory.size < SMALL
+            self._stretches[first, stop] = (
+                (calls, Checkpoint(self.memory, list(dict.fromkeys(written)))) if is_worth_keeping else None
+            )
+        found = self._stretches[first, stop]
+        return len(found[0]) if found and self._call_all(*found, may_share=False) else 0
 
     def _run(self, task: Task, once: bool = False) -> None:
         used_python, state = False, self._state
         for start, stop, is_compiled in task.pieces:
-            if (
-                is_compiled and used_python and not once
-            ):  # Python may have changed what the kernel takes for granted
-                self.plan()
+            if is_compiled and used_python and not once:
+                self.plan()  # Python may have changed what the kernel takes for granted
                 is_compiled = self._state is state
             if not (is_compiled and self._run_compiled(task, start, stop, once)):
                 self._interpret(task.source, range(start, stop))
@@ -227,7 +250,7 @@ class Runner:
         """False if Python must do it after all."""
         assert task.kernel
         checkpoint = task.checkpoint or Checkpoint(self.memory, task.kernel.written)
-        if self.memory.size < 2**20:  # a large one is not worth keeping for each pass
+        if self.memory.size < SMALL:
             task.checkpoint = checkpoint
         is_whole = stop - start == self.memory.count(task.source.table)
         if not self._call_all([_call(task, start, stop)], checkpoint, is_whole):
@@ -236,7 +259,7 @@ class Runner:
             self._check(task, checkpoint, range(start, stop), once)
         return True
 
-    def _call_all(self, calls: Sequence[tuple[int, ...]], checkpoint: Checkpoint, may_share: bool) -> bool:
+    def _call_all(self, calls: Any, checkpoint: Checkpoint, may_share: bool) -> bool:
         """False, with nothing changed, if a check failed."""
         header = self.memory.header
         checkpoint.save()
@@ -246,11 +269,12 @@ class Runner:
             run_calls,
             self._scratch,
             header,
-            np.array(calls, dtype=np.int64),
+            np.asarray(calls, dtype=np.int64),
         )
         code, header[HALT_CELL] = header[HALT_CELL], 0
         if code == FAILED:
             checkpoint.restore()
+            self.memory.epoch += 1  # what was built in may no longer be so
         return bool(code != FAILED)
 
     def _check(self, task: Task, before: Checkpoint, indices: Sequence[int], once: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from itinerant.model.engine.memory import Checkpoint, Memory
-from itinerant.model.engine.names import AGENT, CLASS, MODEL, WORLD
+from itinerant.model.engine.names import AGENT, CLASS, MODEL, PAUSE, WORLD
 from itinerant.model.engine.passes import Pass
 from itinerant.model.engine.program import Compiled, Kernel, Note, Program
 
@@ -29,6 +29,10 @@ class Task:
     @property
     def is_compiled(self) -> bool:
         return self.kernel is not None and len(self.pieces) == 1
+
+    @property
+    def may_pause(self) -> bool:
+        return self.kernel is not None and (WORLD, PAUSE) in self.kernel.written
 
 
 def oddities(memory: Memory, program: Program) -> list[Oddity]:

@@ -43,6 +43,7 @@ STATE = """
     def setup(self):
         self.x, self.y = self.random.gauss(0, 2), self.random.random()
         self.k, self.flag = self.random.randint(-3, 4), self.random.random() < 0.5
+        self.loose, self.on = 0, self.y < 0.3
         self.mood = self.random.choice([Mood.CALM, Mood.CROSS, Mood.GLAD])
 """
 FLOATS = ("0.0", "1.0", "-0.5", "2.5", "0.1", "1e-3", "-3.75")
@@ -121,7 +122,7 @@ class Writer:
 
     def number(self, depth):
         if depth <= 0:
-            state = [lambda: f"{self.agent()}.{self.pick('x', 'y')}"] * 8
+            state = [lambda: f"{self.agent()}.{self.pick('x', 'y', 'x', 'y', 'loose', 'on')}"] * 8
             return self.pick(*FLOATS, "self.gain", *self.numbers * 3, *state, *[lambda: self.whole(0)] * 3)
         a, b = self.number(depth - 1), self.number(depth - 1)
         divisor, positive = (b, a) if self.is_risky() else (f"({b} or 0.5)", f"(abs({a}) + 0.25)")
@@ -174,6 +175,8 @@ class Writer:
             ]
             * 3,
             lambda: f"{who}.x = {self.number(2)}",
+            lambda: f"{who}.loose {self.pick('=', '+=')} {self.number(1)}",
+            lambda: f"{who}.on = {self.number(0) if self.is_risky() else self.truth(1)}",
             lambda: (
                 f"{who}.{self.pick('k', 'n')} = {self.number(1) if self.is_risky() else self.whole(2) + ' % 11 - 4'}"
             ),
@@ -303,7 +306,12 @@ def outcome(model, steps):
         error = type(raised), str(raised), lines
     columns = [model.column(name) for name in model.description.agent_columns]
     columns += [model.history.world(name) for name in model.description.columns]
-    return error, model.world.step, [repr(np.asarray(column).tolist()) for column in columns]
+    return (
+        error,
+        model.world.step,
+        repr([(agent.loose, agent.on) for agent in model.agents]),
+        [repr(np.asarray(column).tolist()) for column in columns],
+    )
 
 
 def compare(seed):

@@ -161,6 +161,36 @@ def test_what_is_not_understood_runs_in_python_with_one_line():
     assert same(model, ran(WorkshopModel))
 
 
+def test_attributes_without_annotations_compile_and_keep_their_types():
+    class Habitual(WorkshopAgent):
+        calls = 0
+
+        def __init__(self, model):
+            super().__init__(model)
+            self.spent, self.shyness, self.spoke, self.notes = 0, 2 * self.noise.uniform(0), False, []
+
+        def expected_free_energy(self, action):
+            self.calls += 1
+            return super().expected_free_energy(action) + self.shyness * (action == 2)
+
+        def act(self):
+            super().act()
+            self.spoke |= self.action > 0
+            self.spent += self.express_cost if self.action == 2 else 0
+
+    compiled, interpreted = (
+        ran(WorkshopModel, agent_class=Habitual, interpreted=each) for each in (False, True)
+    )
+    assert compiled.is_compiled
+    found = [repr(each.agents.get(["calls", "spent", "spoke", "notes"])) for each in (compiled, interpreted)]
+    assert found[0] == found[1]
+    assert (Habitual.calls, compiled.agent_at(0).calls) == (0, 90)
+    compiled.agent_at(0).shyness = interpreted.agent_at(0).shyness = np.float64(9)
+    with pytest.warns(RunsInPython, match="shyness holds something other"):
+        compiled.run_for(9), interpreted.run_for(9)
+    assert same(compiled, interpreted)
+
+
 def test_new_code_that_differs_from_python_is_not_used(monkeypatch, tmp_path):
     class Doubler(NetworkAgent):
         x: float = 1.0

@@ -42,6 +42,9 @@ class Flow:
         self.variables: Variables = {}
         self.mask = TRUE  # the lanes that the code being written applies to
         self.checked = True  # False inside functions that Python, too, calls in compiled form
+        self.has_blurred = (
+            False  # whether True or False has been merged with a number, and now passes for an int
+        )
         self._failed = {lanes: self.code.variable(self.code.wide(FALSE, lanes)) for lanes in WIDTHS}
         self._fuel = self.code.variable(ZERO)
         with self.code.into(self.code.entry):
@@ -118,6 +121,12 @@ class Flow:
                 Num(each.kind, "zeroinitializer", each.lanes, 0) for each in leaves(pattern) if not each.text
             ]
         value = as_symbol(value) if isinstance(pattern, Symbol) else value
+        self.has_blurred |= (
+            isinstance(value, Num)
+            and value.kind is bool
+            and isinstance(pattern, Num | Mixed)
+            and getattr(pattern, "kind", None) is not bool
+        )
         match pattern:
             case Num(kind, "", lanes):
                 return [self.code.wide(self.converted(value, kind), lanes)]

@@ -83,7 +83,7 @@ class Writer(Statements):
         return module(self.code.text(), self.layout.size * self.runs, list(self.regions.values()))
 
     def write_pass(self, each: Pass, classes: tuple[type, ...], in_order: bool) -> None:
-        self.unshadowed = defaultdict(set)
+        self.unshadowed, self.loose_wholes = defaultdict(set), []
         methods: dict[str | None, list[type]] = defaultdict(list)
         for cls in classes:
             methods[each.method_of(self.assumptions.attribute(cls, "step"))].append(cls)
@@ -122,6 +122,10 @@ class Writer(Statements):
             else:
                 for stage in stages:
                     self._best_way(each.table, classes, stage, START, STOP)
+        if self.has_blurred and self.loose_wholes:
+            raise Unsupported(
+                f"{self.loose_wholes[0]} may be given a bool or an int. Annotate it in the class"
+            )
         self.finish()
 
     def send(self, row: Row, name: str, *arguments: Value, after: type | None = None) -> None:

@@ -8,6 +8,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from itinerant.model.engine import attributes as kept
+from itinerant.model.engine import loose
 from itinerant.model.engine.compiler.assumptions import MISSING
 from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, Unsupported, literal
 from itinerant.model.engine.compiler.sequences import Sequences
@@ -15,6 +16,7 @@ from itinerant.model.engine.compiler.values import (
     Const,
     Growing,
     Method,
+    Mixed,
     Part,
     Row,
     Span,
@@ -35,6 +37,7 @@ HOOKS = ("__getattribute__", "__setattr__")
 class Members(Sequences):
     # By table, and by whether it is the pass's own row: names that an instance must not have for itself.
     unshadowed: dict[tuple[str, bool], set[str]]
+    loose_wholes: list[str]  # the loose attributes that are given an int
 
     def call(self, function: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
         raise NotImplementedError
@@ -85,8 +88,8 @@ class Members(Sequences):
 
     def _missing(self, row: Row, name: str) -> Unsupported:
         return Unsupported(
-            f"{row.classes[0].__name__} does not declare {name}. If it holds a number, "
-            f"annotate it in the class, as in `{name}: float = 0.0`"
+            f"{row.classes[0].__name__} does not declare {name}. Annotate it in the class, as in "
+            f"`{name}: float = 0.0`, with float, int, bool, str, an enum or a class of agent"
         )
 
     def member(
@@ -119,6 +122,8 @@ class Members(Sequences):
                 return self._given(found.name, subject)
             case kept.Setting():
                 return self.parameter(subject, found.name)
+            case loose.Loose() if found.tag in self.layout.columns[subject.table]:
+                return self._read_loose(subject, found)
             case kept.Run():
                 return self.span(subject, found.name)
             case kept.Attribute() if found.name in self.layout.columns[subject.table]:
@@ -134,6 +139,32 @@ class Members(Sequences):
         if hasattr(type(found), "__get__"):
             raise Unsupported(f"a {type(found).__name__} is not compiled")
         return plain(found)
+
+    def _read_loose(self, row: Row, attribute: loose.Loose) -> Value:
+        """It is taken to hold what it holds now, a truth value or a number, and that is checked."""
+        if loose.OTHER in (types := self.fact("types", attribute.tag, row.table)):
+            raise Unsupported(f"{attribute.name} holds something other than a plain int, float or bool")
+        tag, number = self.read(row, attribute.tag), self.read(row, attribute.number)
+        if loose.BOOL in types:
+            self.fail_if(self.compare("ne", tag, literal(loose.BOOL)))
+            return self.truth(number)
+        is_whole = self.compare("eq", tag, literal(loose.INT))
+        self.fail_if(
+            self.code.both(self.code.negate(is_whole), self.compare("ne", tag, literal(loose.FLOAT)))
+        )
+        return Mixed(number, is_whole)
+
+    def _write_loose(self, row: Row, attribute: loose.Loose, value: Value) -> None:
+        if not isinstance(value := self.certain(value), Num | Mixed):
+            raise self._missing(row, attribute.name)
+        number, is_truth = self.mixed(value), isinstance(value, Num) and value.kind is bool
+        if not is_truth and number.is_whole.known is not False:
+            self.loose_wholes.append(attribute.name)
+        tag = self.code.select(
+            number.is_whole, literal(loose.BOOL if is_truth else loose.INT), literal(loose.FLOAT)
+        )
+        self.write(row, attribute.number, number.number)
+        self.write(row, attribute.tag, tag)
 
     def _given(self, what: str, row: Row) -> Value:
         match what:
@@ -232,6 +263,8 @@ class Members(Sequences):
                 )
             if isinstance(found, kept.Cell) and found.name in self.layout.columns[row.table]:
                 self.write(row, found.name, value)
+            elif isinstance(found, loose.Loose) and found.tag in self.layout.columns[row.table]:
+                self._write_loose(row, found, value)
             elif type(found) is property and found.fset:
                 self.call(Const(found.fset), [row, value], {})
             else:

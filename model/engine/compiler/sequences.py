@@ -1,6 +1,7 @@
 """Lengths, indexing and loops, for rows, ranges, tuples and lists."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -24,6 +25,7 @@ from itinerant.model.engine.compiler.values import (
     described,
     joined,
     leaves,
+    mapped,
     opened,
     plain,
 )
@@ -273,6 +275,10 @@ class Sequences(Cells):
         self._require_single(item)
         old = self.items.get(growing.site)
         new = opened(joined(old, opened(item, constants=True)) if old else item, constants=True)
+        new = mapped(
+            new,
+            lambda each: replace(each, bits=64) if each.kind is int and not isinstance(new, Row) else each,
+        )
         if not leaves(new) or any(isinstance(each, Unusable | Const) for each in getattr(new, "items", ())):
             raise Unsupported(f"a list holds {described(item)}, or items of several kinds")
         self.items[growing.site] = new
