@@ -1,6 +1,7 @@
 """Twin runs of a model: the same noise, and either a small nudge to the state or one changed action."""
 
 import copy
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from itinerant.analysis.divergence import NUDGE, Divergence
 from itinerant.model.base import Model
+from itinerant.model.engine.program import RunsInPython
 from itinerant.model.settings import MAX_STEPS, whole_number
 
 
@@ -61,7 +63,8 @@ def changed_action_twins(model: Model, steps: int = 200, pairs: int = 20) -> Twi
 
         agent.act = act_otherwise
 
-    return follow_twins(model, disturb, steps, pairs)
+    with warnings.catch_warnings(action="ignore", category=RunsInPython):  # as `act_otherwise` must
+        return follow_twins(model, disturb, steps, pairs)
 
 
 def is_continuous(model: Model, name: str) -> bool:

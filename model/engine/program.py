@@ -46,10 +46,12 @@ class Note:
         return f"{self.file}:{self.line}: {self.text}"
 
     def warn(self) -> None:
-        warnings.warn_explicit(self.text, RunsInPython, self.file, self.line, registry=_warned)
+        if self not in _warned:
+            warnings.warn_explicit(self.text, RunsInPython, self.file, self.line)
+            _warned.add(self)
 
 
-_warned: dict[Any, Any] = {}
+_warned: set[Note] = set()  # Python's own memory of warnings is wiped whenever a library sets a filter
 
 
 class Kernel:
