@@ -119,19 +119,9 @@ def find_ruins(features: np.ndarray) -> np.ndarray:
         # HDBSCAN's time grows with the square of the rows, so the others join their nearest in a sample.
         sample = features[np.sort(np.random.default_rng(0).choice(len(features), most, replace=False))]
         return find_ruins(sample)[pairwise_distances_argmin(features, sample)]
-    import hdbscan  # takes a second, which runs without a diagnosis need not pay
+    from itinerant.analysis.clustering import cluster  # runs without a diagnosis need not wait for it
 
-    # Both algorithms are exact. They break ties differently, so the choice rests on length alone.
-    algorithm = "prims_kdtree" if len(features) <= 2000 else "boruvka_kdtree"
-    return hdbscan.hdbscan(
-        features,
-        min_cluster_size=15,
-        min_samples=5,
-        metric="euclidean",
-        algorithm=algorithm,
-        approx_min_span_tree=False,
-        core_dist_n_jobs=1,
-    )[0]
+    return cluster(features)
 
 
 def residence_times(labels: np.ndarray) -> np.ndarray:
