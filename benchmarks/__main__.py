@@ -6,7 +6,16 @@ uv run --group benchmark python -m benchmarks
 import subprocess
 import sys
 
-BENCHMARKS = (["interfaces"], ["peers", "1"], ["peers", "2"], ["sweeps"], ["growth"], ["page"])
+BENCHMARKS = (
+    ["interfaces"],
+    ["peers", "1"],
+    ["peers", "2"],
+    ["sweeps"],
+    ["own_models"],
+    ["changing"],
+    ["growth"],
+    ["page"],
+)
 
 failed = False
 for name, *arguments in BENCHMARKS:
