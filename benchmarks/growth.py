@@ -124,7 +124,8 @@ def by_steps(scale: int, folder: Path) -> Cases:
 
 
 def by_runs(scale: int, folder: Path) -> Cases:
-    plan = {"model": "workshop", "seeds": 50 * scale, "diagnose": False, "vary": {"n_agents": [5, 13]}}
+    """Both sizes are large enough to run side by side."""
+    plan = {"model": "workshop", "seeds": 500 * scale, "diagnose": False, "vary": {"n_agents": [5, 13]}}
     yield "sweep, in memory", partial(sweep, plan, workers=1, progress=False)
     yield "sweep, stored", lambda: sweep(plan, folder / f"sweep{next(_names)}", workers=1, progress=False)
 
@@ -134,7 +135,7 @@ def main() -> None:
         for title, cases in (
             ("From 1,500 to 15,000 agents", by_agents),
             ("From 3,000 to 30,000 steps or rows", by_steps),
-            ("From 100 to 1,000 runs", by_runs),
+            ("From 1,000 to 10,000 runs", by_runs),
         ):
             print(f"{title}:")
             for (name, small), (_, large) in zip(

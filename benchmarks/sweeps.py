@@ -20,7 +20,7 @@ from tests.plain.workshop import PlainWorkshop
 # The model, its plain twin, the diagnosis, the runs timed on each side, and the target.
 AGAINST_PLAIN = (
     ("workshop", PlainWorkshop, 6, False, 3000, 8, 150),
-    ("workshop", PlainWorkshop, 6, True, 300, 8, 25),
+    ("workshop", PlainWorkshop, 6, True, 1000, 8, 25),
     ("culture", PlainCulture, 50, False, 800, 4, 100),
 )
 
@@ -42,7 +42,7 @@ def per_run(name: str, plain: type, size: int, diagnose: bool, runs: int, plain_
                 model.step()
             model.summary(diagnose)
 
-    stored_sweep(plan | {"seeds": 2}, 1)
+    stored_sweep(plan | {"diagnose": False}, 1)  # as many runs, since few are not compiled side by side
     plain_time, our_time = interleaved(theirs, lambda: stored_sweep(plan, 1), turns=3)
     return [plain_time / plain_runs, our_time / runs]
 
