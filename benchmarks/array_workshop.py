@@ -4,7 +4,8 @@ Ties are flat arrays, all three actions are scored in one pass, and whatever doe
 horizon is computed once. Parameters are constants to JAX's compiler. Only the default variant is here.
 
 What paid on JAX: runs on the last axis, 512-bit vectors, fast maths, selections in place of small tables,
-unchecked 32-bit gathers, series for the sine and the logarithm, and the graph kept on the device.
+unchecked 32-bit gathers, several sums in one `segment_sum`, series for the sine and the logarithm, and the
+graph kept on the device.
 What did not: padded gathers in place of `segment_sum`, `scan(unroll=)` and optimisation barriers.
 Normal draws take a twentieth of the time, so a cheaper generator would gain little.
 """
@@ -139,14 +140,15 @@ class NumpyNoise:
         return self.rng.standard_normal(len(who))
 
 
-def sum_over_ties(graph: Graph, x: Any) -> Any:
-    """For each agent."""
-    size = len(graph.degree)
+def sums_over_ties(graph: Graph, *arrays: Any) -> Any:
+    """Of each array, for each agent."""
+    size, owner = len(graph.degree), graph.owner
     if graph.present is not None:
-        return sum((x * graph.present).reshape(size - 1, size, -1))
-    if isinstance(x, np.ndarray):
-        return np.bincount(graph.owner, x, size)
-    return jax.ops.segment_sum(x, graph.owner, size, indices_are_sorted=True, mode="promise_in_bounds")
+        return [sum((x * graph.present).reshape(size - 1, size, -1)) for x in arrays]
+    if isinstance(arrays[0], np.ndarray):
+        return [np.bincount(owner, x, size) for x in arrays]
+    table = jnp.stack(arrays, axis=1)
+    return jax.ops.segment_sum(table, owner, size, indices_are_sorted=True, mode="promise_in_bounds").T
 
 
 def initial_state(xp: Any, p: Any, graph: Graph) -> dict[str, Any]:
@@ -223,8 +225,8 @@ def step(
         s["mu"] = s["mu"] + growth + p.preference_noise * noise.normal(DRIFT, everyone)
 
     share, tied = 1 / xp.maximum(graph.degree, 1), graph.degree > 0
-    tie_m, tie_v = (sum_over_ties(graph, s[name]) * share for name in ("tie_m", "tie_v"))
-    chatting, expressing = (sum_over_ties(graph, (theirs == action) * 1.0) * share for action in (1, 2))
+    sums = sums_over_ties(graph, s["tie_m"], s["tie_v"], (theirs == 1) * 1.0, (theirs == 2) * 1.0)
+    tie_m, tie_v, chatting, expressing = (each * share for each in sums)
     others = xp.clip(s["m"], 0, 1)
     changes = (p.rest_recovery, -p.chat_cost, -stamina_cost(others))
     scores, paths = [], {}
@@ -266,9 +268,8 @@ def step(
     action = s["action"] = (draw >= rest).astype("int32") + (draw >= rest + chat)
 
     weights, amplifier = take(s["strength"], graph.bond), sigmoid(s["trust"])
-    rate = s["rate"] = sum_over_ties(graph, weights * (take(action, graph.neighbour) == 2)) / (
-        sum_over_ties(graph, weights) + 1e-8
-    )
+    heard, total = sums_over_ties(graph, weights * (take(action, graph.neighbour) == 2), weights)
+    rate = s["rate"] = heard / (total + 1e-8)
     from_others = p.vicarious_gain * (1 + p.cooperative_gain * sigmoid(s["u"])) + p.trust_coupling * amplifier
     s["u"] = p.empowerment_decay * s["u"] + p.self_expression_gain * (action == 2) + from_others * rate
     s["u"] = s["u"] + p.empowerment_noise * noise.normal(EMPOWERMENT, everyone)
