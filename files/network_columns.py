@@ -1,10 +1,11 @@
-"""Which columns of a list hold the people? A layout is certain only if every column is accounted for."""
+"""Which columns of a list hold the people? Cells must bear headings out, and no column may be left over."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise, permutations
+from operator import eq
 
 from itinerant.files.network_listing import to_weight
 from itinerant.files.tables import DATE, Unclear, listed, quote, to_number, words
@@ -15,84 +16,85 @@ ROLES = {
     "weight": "weight weights strength value count frequency freq w n tie ties gewicht poids",
     "note": "note notes comment comments remark remarks label description",
     "trait": "age gender sex class grade group email mail role department last surname total degree",
-    "source": "source src from ego sender send origin tail start nominator respondent i u von wer quelle",
-    "target": "target tgt dst dest destination to alter receiver receive recipient head end nominee j friend "
-    "friends choice choices nomination nominations partner contact contacts neighbour neighbours neighbor "
-    "neighbors followee whom nach wen ziel freund freunde cible vers ami amis destino amigo amigos",
+    "source": "source src from ego sender send origin tail start nominator i u von wer quelle",
+    "target": "target tgt dst dest destination to alter receiver receive recipient head end nominee j "
+    "followee whom nach wen ziel cible vers destino",
+    "friend": "friend friends choice choices nomination nominations partner contact contacts neighbour "
+    "neighbours neighbor neighbors freund freunde ami amis amigo amigos",
     "person": "node vertex v id name person actor agent user student pupil child member participant "
-    "character author follower colleague employee who schüler élève nom nombre",
+    "respondent character author follower colleague employee who schüler élève nom nombre",
 }
 ORDINALS = r"\d+|[a-h]|st|nd|rd|th|first|second|third|fourth|fifth|best|other"
-INNER_SEPARATORS = (r"[,;|\n]", r"\s(?:and|&|/|\+)\s|/", r"\s+")
+SEPARATORS = (",", ";", r"\|", "\n", "/", " and ", " & ", r" \+ ")  # between the names in one cell
+
+
+def stem_of(heading: str) -> list[str]:
+    """What "Friend 1" and "2nd friend" have in common."""
+    return [word for word in words(heading) if not re.fullmatch(ORDINALS, word)]
 
 
 def role_of(heading: str) -> str:
-    found = set(words(heading.lower().replace("number of", "total") if " of " in heading else heading))
+    found = set(words(heading))
     return next((role for role, known in ROLES.items() if not found.isdisjoint(known.split())), "")
 
 
 def is_heading(cell: str) -> bool:
     """Whether `cell` is made only of words that head columns."""
-    named = [word for word in words(cell) if not re.fullmatch(ORDINALS, word)]
-    return bool(named) and all(map(role_of, named))
+    return bool(stem_of(cell)) and all(map(role_of, stem_of(cell)))
 
 
 @dataclass(eq=False)
 class Column:
-    name: str
-    heading: str  # empty if it has none
+    name: str  # as an option gives it: its heading, or else its position
+    heading: str
     cells: Sequence[str]  # empty where they name nobody
 
-    @cached_property
-    def role(self) -> str:
-        return role_of(self.heading)
+    def __post_init__(self) -> None:
+        self.role, self.stem = role_of(self.heading), stem_of(self.heading)
+        self.values = {cell.removesuffix(".0") for cell in set(self.cells)} - {""}
+        self.is_roster = len(self.values) == len(self.cells)
+        self.is_dates = all(re.fullmatch(rf"{DATE}|1\d{{9}}(\d{{3}})?", value) for value in self.values)
 
     @cached_property
-    def stem(self) -> list[str]:
-        """What "Friend 1" and "2nd friend" have in common."""
-        return [word for word in words(self.heading) if not re.fullmatch(ORDINALS, word)]
-
-    @cached_property
-    def values(self) -> set[str]:
-        return {cell.removesuffix(".0") for cell in set(self.cells)} - {""}
-
-    @cached_property
-    def numbers(self) -> set[float]:
-        """Its weights, if it holds nothing else."""
-        numbers = set(map(to_weight, self.values))
-        return set() if None in numbers else numbers  # type: ignore[return-value]
+    def weights(self) -> set[float]:
+        """Empty if it holds anything else."""
+        weights = set(map(to_weight, self.values))
+        return set() if None in weights else weights  # type: ignore[return-value]
 
     @cached_property
     def is_numeric(self) -> bool:
         return None not in map(to_number, self.values)
 
     @cached_property
-    def is_roster(self) -> bool:
-        return len(self.values) == len(self.cells)
-
-    @cached_property
-    def is_dates(self) -> bool:
-        return all(re.fullmatch(rf"{DATE}|1\d{{9}}(\d{{3}})?", value) for value in self.values)
-
-    @cached_property
     def rises(self) -> bool:
         steps = pairwise(map(to_number, self.cells))
         return self.is_numeric and all(self.cells) and all(a <= b for a, b in steps)  # type: ignore[operator]
+
+    @cached_property
+    def is_measured(self) -> bool:
+        """Whether it holds clock times, dates or fractions, which are nobody's names."""
+        return all(re.fullmatch(r"\d+(:\d\d)+.*|\d+([-/.]\d+){2}|\d+ ?[ap]m", v) for v in self.values) or (
+            self.is_numeric and any(re.fullmatch(r"-?\d*\.\d+", v) for v in self.values if "." in v)
+        )
 
     def overlap(self, other: "Column") -> float:
         """The share of all their names that both columns hold."""
         return len(self.values & other.values) / max(len(self.values | other.values), 1)
 
-    def names_people_of(self, other: "Column") -> bool:
-        parts = set(map(str.strip, re.split(INNER_SEPARATORS[0], "\n".join(self.values)))) - {""}
-        return len((parts | self.values) & other.values) >= max(min(len(parts), len(other.values)) / 4, 1)
+    def names_others_in(self, one: "Column", share: float) -> bool:
+        """Whether at least `share` of its names are also in `one`, and hardly any in their own row."""
+        marks = SEPARATORS if any(" " in name for name in one.values) else (*SEPARATORS, " ")
+        parts = set(map(str.strip, re.split("|".join(marks), "\n".join(self.values)))) - {""}
+        shared = len((parts | self.values) & one.values)
+        themselves = sum(map(eq, one.cells, (cell or None for cell in self.cells)))
+        return shared >= max(share * len(parts), 1) and themselves <= len(one.cells) / 10
 
 
 def find_people(columns: list[Column], filename: str) -> list[Column]:
     """The column of those who name, and then the columns of those who are named."""
     headed = any(column.heading for column in columns)
     found = headed_people(columns[:100]) if headed else bare_people(columns)
-    if not found:
+    if not found or any(column.values and column.is_measured for column in found):
         raise Unclear(
             f"It is not clear which columns of {filename} hold the people at the two ends of a tie. It may "
             "be a matrix of people and events, or a table of people's traits, which is no network.",
@@ -103,62 +105,62 @@ def find_people(columns: list[Column], filename: str) -> list[Column]:
 
 
 def headed_people(columns: list[Column]) -> list[Column]:
-    """The first two columns that are headed as a tie's ends, or else that share their names."""
-    able = [c for c in columns if c.heading and c.role in ("source", "target", "person", "")]
-    able = [c for c in able if c.role or c.numbers != {0, 1}]
-    ranked = []
-    for one, other in combinations(able, 2):
-        if one.role == "target" and other.role in ("source", "person"):
-            one, other = other, one
-        named = one.role in ("source", "person") and other.role == "target"
-        named = named or (one.stem == other.stem and (one.role in ("person", "target") or not one.stem))
-        shared = other.names_people_of(one)
-        alike = one.overlap(other) > 0.3 and not one.is_roster  # numbers beside ids may be ages or marks
-        vague = bool({"choice", "contact"} & set(other.stem))  # which may be of a dish, or a phone number
-        if named and (shared or (one.is_numeric == other.is_numeric and not vague)):
-            ranked.append((one.role != "target", shared, one.role == "source", [one, other]))
-        elif shared and one is able[0] and (alike or not one.is_numeric):
-            ranked.append((False, True, False, [one, other]))
-    if not ranked:
-        return []
-    one, other = max(ranked, key=lambda entry: entry[:3])[3]
+    able = [c for c in columns if c.heading and c.role in ("source", "target", "friend", "person", "")]
+    pairs = list(permutations(able, 2))
+    ends = next(([one, other] for one, other in pairs if are_ends(one, other, columns)), None)
+    naming = ((one, other) for one, other in pairs if one.role in ("source", "person") or one is columns[0])
+    one, other = ends or next((pair for pair in naming if nominates(*pair)), (None, None))
+    if not one or not other or one.stem == other.stem:
+        return [one, other] if one and other else []
+    # "Friend 2" is more of "Friend 1", but "Q2" may ask the opposite of "Q1".
+    alike = [c for c in able if c.stem == other.stem and (c.role or not c.stem)] or [other]
     later = columns[columns.index(other) + 1 :]
-    if one.stem == other.stem:
-        return [one, other]
-    # Names may spill over from a last column headed "Friends".
     spills = other.heading.endswith("s") and not any(column.heading for column in later)
-    return [
-        one,
-        other,
-        *(c for c in columns if c is not other and (c.stem == other.stem or (spills and c in later))),
-    ]
+    return [one, *alike, *later * spills]
+
+
+def are_ends(one: Column, other: Column, columns: list[Column]) -> bool:
+    """Whether the headings are those of an edge list: source and target, or node 1 and node 2."""
+    if one.is_numeric != other.is_numeric:
+        return False
+    if one.is_numeric and {"from", "start", "von"} & set(one.stem):
+        # These also head hours, pages and bands of marks.
+        steps = zip(map(to_number, one.cells), map(to_number, other.cells), strict=True)
+        ranges = len(one.cells) > 2 and all(a is None or b is None or a < b for a, b in steps)
+        if (ranges and (one.is_roster or not one.overlap(other))) or columns[0].role in (
+            "time",
+            "person",
+            "note",
+        ):
+            return False
+    twins = one.stem == other.stem and one.role == "person"
+    return twins or (one.role == "source" and (other.role == "target" or other.stem == ["v"]))
+
+
+def nominates(one: Column, other: Column) -> bool:
+    """Whether `other` holds the people whom those in `one` name."""
+    if not other.is_numeric:
+        return one.role != "friend" and other.names_others_in(one, 0.25 if other.role == "friend" else 0.5)
+    # Counts, marks and coded answers look like ids, so the heading must speak of one person.
+    single = other.stem in (["friend"], ["friend", "id"])
+    return single and other.names_others_in(one, 0.5) and len(other.values) > min(len(one.values) / 4, 10)
 
 
 def bare_people(columns: list[Column]) -> list[Column]:
-    """Without a header: two columns, a list of neighbours, or the one pair that shares its names."""
-    first, *others = columns
-    if len(columns) < 3:
-        traits = others and first.is_roster and others[0].is_numeric and not first.is_numeric
-        return columns if others and not traits else []
-    rows = ([cell for cell in row if cell] for row in zip(*(c.cells for c in columns), strict=True))
-    if first.is_roster and all(len(set(row)) == len(row) for row in rows):
-        if not first.is_numeric and all(column.names_people_of(first) for column in others):
-            return columns
-        if first.is_numeric and all(column.values <= first.values for column in others):
-            return [] if len(columns) == 3 and all(columns[2].cells) else columns
-    if len(columns) > 6:
+    """Without a header: a list of neighbours, a time and two people, or two people and what follows."""
+    if len(columns) < 2:
         return []
-    scores = [
-        0 if i and any(a == b for a, b in zip(one.cells, other.cells, strict=True)) else one.overlap(other)
-        for i, (one, other) in enumerate(pairwise(columns))
-    ]
-    if max(scores[1:]) < 0.25 and (scores[0] or len(columns) == 3):
-        return columns[:2] if first.is_numeric == others[0].is_numeric or scores[0] else []
-    best = scores.index(max(scores))
-    timed = all(c.is_dates or (c.rises and len(c.values) > 2) for c in columns[:best])
-    if not (first.rises or first.is_dates) and 2 * scores[0] > scores[best]:
-        return columns[:2]  # the first column holds no times
-    return columns[best : best + 2] if timed and scores[best] > 2 * sorted(scores)[-2] else []
+    first, second, *rest = columns
+    if rest and first.is_roster and all(column.values <= first.values for column in columns[1:]):
+        rows = ([cell for cell in row if cell] for row in zip(*(c.cells for c in columns), strict=True))
+        if all(len(set(row)) == len(row) for row in rows):
+            return [] if first.is_numeric and all(rest[-1].cells) else columns
+    early = first.overlap(second)
+    late = second.overlap(rest[0]) if rest and not any(map(eq, second.cells, rest[0].cells)) else 0
+    if rest and len(rest[0].values) > 1 and 2 * early <= late:
+        return columns[1:3] if late > 0.25 and (first.is_dates or first.rises) else []
+    traits = first.is_roster and early < 0.5 and len(first.cells) > (7 if first.is_numeric else 2)
+    return [] if traits or (first.is_numeric != second.is_numeric and not early) else [first, second]
 
 
 def is_time(column: Column, columns: list[Column], people: list[Column]) -> bool:
@@ -169,28 +171,22 @@ def is_time(column: Column, columns: list[Column], people: list[Column]) -> bool
 
 def find_weight(others: list[Column], people: list[Column], filename: str) -> Column | None:
     """The column that says whether a row is a tie. Any other must be unable to change the network."""
-    everyone = set().union(*(column.values for column in people))
-    all_pairs = len(people[0].cells) >= len(everyone) * (len(everyone) - 1) / 2 > 3
     others = [column for column in others if column.values]
-    weights = [c for c in others if c.role == "weight" and (c.numbers or len(words(c.heading)) == 1)]
-    if not weights and len(others) == 1 and len(people) == 2 and (numbers := others[0].numbers):
-        # A rising column may hold times or classes, and zeros under an unknown heading may be codes.
-        heading, rises = people[0].heading, others[0].rises
-        sizes = min(numbers) > 0 and not others[0].role and not (heading and rises)
-        weights = others if sizes or (numbers <= {0, 1} and all_pairs) or not (heading or rises) else []
-    if any(0 in column.numbers for column in weights[1:]):
+    everyone = set().union(*(column.values for column in people))
+    weights = [c for c in others if c.role == "weight" and (c.weights or len(c.stem) == 1)]
+    if not weights and len(others) == 1 and len(people) == 2 and (numbers := others[0].weights):
+        # Under an unknown heading numbers may be codes, and without one a 0 may be a time.
+        all_pairs = len(people[0].cells) >= len(everyone) * (len(everyone) - 1) / 2 > 3
+        weights = others * ((numbers <= {0, 1} and all_pairs) or not (people[0].heading or 0 in numbers))
+    if any(0 in column.weights for column in weights[1:]):
         weights = []
-    doubtful = [c for c in others if c not in weights and not is_harmless(c, people, everyone)]
-    if doubtful:
-        ends = ",".join(column.name if column.heading else column.name[7:] for column in people)
-        first, cell = doubtful[0], next(filter(None, doubtful[0].cells))
-        name = first.name if first.heading else first.name[7:]
+    if doubtful := [c for c in others if c not in weights and not is_harmless(c, people, everyone)]:
         raise Unclear(
-            f"In {filename}, {listed(column.name for column in people)} hold people, but "
-            f"{listed(column.name for column in doubtful)} could change who is tied. Name the columns to "
-            f"use, with {quote(first.name)} last if it is a weight (0 is no tie), or keep only some rows.",
-            columns=ends,
-            where=f"{name}={cell}",
+            f"In {filename}, the columns {listed(c.name for c in people)} hold people, but "
+            f"{listed(c.name for c in doubtful)} could change who is tied. Name the columns to use, "
+            f"with {quote(doubtful[0].name)} last if it is a weight (0 is no tie), or keep only some rows.",
+            columns=",".join(column.name for column in people),
+            where=f"{doubtful[0].name}={next(filter(None, doubtful[0].cells))}",
         )
     return weights[0] if weights else None
 
@@ -199,16 +195,16 @@ def is_harmless(column: Column, people: list[Column], everyone: set[str]) -> boo
     """Whether a column is a note, the same throughout, a row's number, or a trait of one of the people."""
     if not column.is_numeric and not column.values.isdisjoint(everyone):
         return False
-    counts = column.is_roster and column.rises and column.role == "person"
-    counts = counts or (
-        column.name == "column 1" and bool(people[0].heading) and column.is_numeric
-    )  # as pandas
-    constant = len(column.values) == 1 and all(column.cells) and column.numbers != {0}
-    if column.role == "note" or constant or counts:
+    constant = len(column.values) == 1 and all(column.cells) and column.weights != {0}
+    pandas_index = column.name == "1" and people[0].heading and column.is_numeric
+    counts = column.is_roster and column.rises and 0 not in column.weights
+    edge_id = column.stem == ["id"] and column.is_roster and people[0].role == "source"
+    if column.role == "note" or constant or pandas_index or edge_id:
         return True
-    named = column.role in ("trait", "person") or not {"id", "name"}.isdisjoint(words(column.heading))
-    return any(
-        len(set(zip(end.cells, column.cells, strict=True))) == len(set(end.cells))
-        and (named or (len(end.cells) > 3 * len(end.values) and not column.numbers))
+    if people[0].is_roster:
+        return people[0].role != "source" and (column.role in ("trait", "person") or counts)
+    labelled = column.role == "trait" or "name" in column.stem or not (column.heading or column.is_numeric)
+    return labelled and any(
+        len(set(zip(end.cells, column.cells, strict=True))) == len(end.values) <= len(end.cells) / 2
         for end in people[:2]
     )

@@ -45,12 +45,12 @@ def parse_matrix(cells: Cells, filename: str, layout: str | None) -> Listing | N
         raise ValueError(f"{filename} is not square, and its rows and columns do not have the same names.")
     else:
         return None
-    if not layout and not is_bare_matrix(body, names, ragged=len(set(map(len, rows))) > 1):
+    if not layout and not is_bare_matrix(body, names):
         return None
     return named_matrix(names, names, body, cells.lines[-len(body) :], filename, "matrix")
 
 
-def is_bare_matrix(body: list[list[str]], names: list[str], ragged: bool) -> bool:
+def is_bare_matrix(body: list[list[str]], names: list[str]) -> bool:
     """Whether a square of cells is a matrix, as a list of ties or of people's traits may be square too."""
     values = [list(map(to_entry, row)) for row in body]
     flat = {value for row in values for value in row}
@@ -60,7 +60,7 @@ def is_bare_matrix(body: list[list[str]], names: list[str], ragged: bool) -> boo
         return False
     symmetric = values == [list(column) for column in zip(*values, strict=True)]
     hollow = not any(row[i] for i, row in enumerate(values))
-    return (flat <= {0, 1} and (hollow or not ragged)) or (len(body) > 2 and (symmetric or hollow))
+    return (hollow or symmetric) and (flat <= {0, 1} or len(body) > 2)
 
 
 def is_margin(name: str, values: list[float | None], others: list[list[float | None]], paired: bool) -> bool:

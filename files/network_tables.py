@@ -2,67 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
-from itinerant.files.network_columns import (
-    INNER_SEPARATORS,
-    Column,
-    find_people,
-    find_weight,
-    is_heading,
-    is_time,
-)
+from itinerant.files import network_columns, tables
+from itinerant.files.network_columns import SEPARATORS, Column, is_heading
 from itinerant.files.network_listing import MAX_TIES, Choices, Listing, Preview, to_weight
 from itinerant.files.network_matrices import parse_matrix
-from itinerant.files.tables import (
-    MISSING,
-    WORKBOOK,
-    Cells,
-    Unclear,
-    find,
-    listed,
-    quote,
-    read_cells,
-    rows_where,
-    to_number,
-)
+from itinerant.files.tables import Cells, Unclear, find, listed, quote, read_cells, rows_where, to_number
 
 MAX_CELLS = 25_000_000  # a matrix of 5,000 people
 SHEETS = ("edges", "ties", "links", "edge list", "edgelist")
-NOBODY = {
-    *MISSING,
-    "---",
-    "?",
-    "n.a.",
-    "na",
-    "none",
-    "NONE",
-    "nobody",
-    "Nobody",
-    "no one",
-    "No one",
-    "no-one",
-}
-CODES = {
-    "0",
-    "-1",
-    "-9",
-    "-99",
-    "-999",
-    "99",
-    "999",
-    "9999",
-    "x",
-    "X",
-    "absent",
-}  # which surveys use for no answer
+NOBODY = {*tables.MISSING, "---", "?", "n.a.", "na", "none", "NONE", "nobody", "Nobody", "no one", "No one"}
 
 
 def parse_table(content: bytes, filename: str, choices: Choices, preview: Preview, timed: bool) -> Listing:
     weights = 0
-    if not content.startswith(WORKBOOK):
+    if b"}" in content and not content.startswith(tables.WORKBOOK):
         # networkx.write_edgelist ends each line with a dictionary, of which only the weight matters.
         content, weights = re.subn(
             rb"(?m)([ \t,;])\{(?:'[^\r\n]*)?\}[ \t]*(?=\r|$)", weight_in_dictionary, content
@@ -86,9 +43,22 @@ def parse_table(content: bytes, filename: str, choices: Choices, preview: Previe
     elif width * len(cells.rows) > 4 * MAX_CELLS:
         raise ValueError(f"{filename} has {len(cells.rows):,} rows, of up to {width:,} cells: too many.")
     else:
-        listing = parse_list(to_columns(cells, filename, preview), cells, filename, preview.choices, timed)
+        listing = parse_list(cells, filename, preview, timed)
+    if not (choices.layout or choices.columns):
+        check_not_scores(listing, filename, preview.choices)
     listing.remarks += cells.remarks
     return listing
+
+
+def check_not_scores(listing: Listing, filename: str, found: Choices) -> None:
+    """Ratings and correlations give every pair a number, and a cross-table has counts on its diagonal."""
+    pairs = len(listing.people) * (len(listing.people) - 1) / 2
+    scores = listing.ties if 3 <= pairs <= 2 * len(listing.ties) else []
+    own = {weight for one, other, weight in scores if one == other and listing.kind == "adjacency matrix"}
+    tied = {frozenset((one, other)) for one, other, weight in scores if weight and one != other}
+    if len(own) > 1 or (3 < pairs == len(tied) and len({weight for *_, weight in scores} - {0}) > 1):
+        question = f"{filename} seems to hold scores or counts, and every one but 0 would be a tie."
+        raise Unclear(f"{question} Write 0 for no tie, or confirm the layout.", layout=str(found.layout))
 
 
 def weight_in_dictionary(match: re.Match[bytes]) -> bytes:
@@ -118,14 +88,14 @@ def has_header(rows: list[list[str]]) -> bool | None:
     top, body = [cell for cell in rows[0] if cell not in NOBODY], [row for row in rows if row != rows[0]]
     if not top or (any(to_number(cell) is not None for cell in top[:3]) and not is_heading(top[0])):
         return False
-    again = set(top) & set(chain.from_iterable(body))
+    again = set(top).intersection(chain.from_iterable(body))
     if not all(map(is_heading, again)) or (again and any(row[0] in again for row in body)):
         return False
     # "Student 1" above "Student 3" is a student.
     stems = {re.sub(r"\d+|\b[A-Z]$", "", cell) for cell in [*top[:2], *(row[0] for row in body[:3])]}
     if body and len(stems) == 1 and not body[0][0].isdigit():
         return False
-    for column in islice(zip_longest(*body[:200], fillvalue=""), len(rows[0])):
+    for column in list(zip_longest(*body[:200], fillvalue=""))[: len(rows[0])]:
         if (filled := set(column) - NOBODY) and all(to_number(cell) is not None for cell in filled):
             return True
     return True if any(map(is_heading, top)) else None if body else False
@@ -161,21 +131,21 @@ def to_columns(cells: Cells, filename: str, preview: Preview) -> list[Column]:
     choices.header = len(cells.rows) < count
     if not cells.rows:
         raise ValueError(f"{filename} lists no people.")
-    table = list(zip_longest(header, *cells.rows, fillvalue=""))
-    preview.columns = [column[0] or f"column {i + 1}" for i, column in enumerate(table)]
-    body = [column[1:] for column in table]
+    width = max(len(header), *set(map(len, cells.rows)))
+    if 0 < len(header) < width and not (choices.layout == "nominations" or header[-1].endswith("s")):
+        line, row = next(each for each in zip(cells.lines, cells.rows, strict=True) if len(each[1]) == width)
+        raise ValueError(
+            f"{filename}, row {line} has {len(row)} cells under a header of {len(header)}. "
+            "Put quotation marks round a name that holds the separator."
+        )
+    header = header + [""] * (width - len(header))
+    preview.columns = [heading or f"column {i + 1}" for i, heading in enumerate(header)]
+    body = [[row[i] if i < len(row) else "" for row in cells.rows] for i in range(width)]
     if choices.where:
         rows = rows_where(choices.where, preview.columns, body, filename)
-        body, cells.lines = [tuple(c[row] for row in rows) for c in body], [cells.lines[row] for row in rows]
+        body, cells.lines = [[c[row] for row in rows] for c in body], [cells.lines[row] for row in rows]
         cells.remarks.append(f"kept {len(rows):,} of {len(cells.rows):,} rows")
-    spills = choices.layout == "nominations" or (header and header[-1].endswith("s"))
-    for line, row in zip(cells.lines, cells.rows, strict=False):
-        if header and len(row) > len(header) and not spills:
-            raise ValueError(
-                f"{filename}, row {line} has {len(row)} cells under a header of {len(header)}. "
-                "Put quotation marks round a name that holds the separator."
-            )
-    return [Column(name, top[0], c) for name, top, c in zip(preview.columns, table, body, strict=True)]
+    return [Column(header[i] or str(i + 1), header[i], column) for i, column in enumerate(body)]
 
 
 def without_nobody(column: Column, nobody: set[str]) -> Column:
@@ -185,117 +155,118 @@ def without_nobody(column: Column, nobody: set[str]) -> Column:
 
 
 def choose_columns(
-    columns: list[Column], filename: str, choices: Choices
+    columns: list[Column], names: list[str], filename: str, choices: Choices
 ) -> tuple[list[Column], Column | None, list[Column]]:
     """The columns of people, of the weight, and of times."""
-    names = [column.name for column in columns]
     chosen = [columns[find(name, names, filename)] for name in choices.columns]
     clock = [columns[find(choices.time, names, filename)]] if choices.time else []
     rest = [column for column in columns if column not in clock]
     weight = None
     if chosen:
-        weighted = len(chosen) == 3 and (not chosen[1].stem or chosen[1].stem != chosen[2].stem)
-        if choices.layout != "nominations" and weighted and not set(chosen[2].values) & words_of(chosen[0]):
-            weight = chosen.pop()
+        if len(chosen) == 3 and choices.layout != "nominations":
+            one, other, last = chosen
+            is_people = last.stem == other.stem != [] or (not one.is_numeric and last.overlap(one))
+            weight = None if is_people else chosen.pop()
         if len(set(chosen)) < max(len(chosen), 2) or (choices.layout == "edges" and len(chosen) > 2):
-            raise ValueError(
-                "Name two different columns of people, and perhaps a weight: SOURCE,TARGET[,WEIGHT]."
-            )
+            raise ValueError("Name two different columns of people, and perhaps a weight: FROM,TO[,WEIGHT].")
     elif choices.layout == "nominations" and not any(column.heading for column in columns[2:]):
         chosen = rest
-    elif choices.layout == "edges" and not columns[0].heading + columns[-1].heading and len(rest) in (2, 3):
+    elif choices.layout == "edges" and len(rest) in (2, 3 - bool(columns[-1].heading)):
         chosen, weight = rest[:2], rest[2] if rest[2:] else None
-    people = chosen or find_people(rest, filename)
+    people = chosen or network_columns.find_people(rest, filename)
     others = [column for column in rest if column not in people and column is not weight]
-    times = clock or [column for column in others if is_time(column, columns, people)]
+    times = clock or [column for column in others if network_columns.is_time(column, columns, people)]
     if not chosen:
-        weight = find_weight([column for column in others if column not in times], people, filename)
+        weight = network_columns.find_weight([c for c in others if c not in times], people, filename)
     return people, weight, times
 
 
-def words_of(column: Column) -> set[str]:
-    """The names in a column that no weight could be taken for."""
-    return set() if column.is_numeric else column.values
-
-
-def name_splitter(people: list[Column], filename: str, layout: str | None) -> Callable[[str], list[str]]:
-    """A function from a cell to the names in it. What stands within the first column's names parts none."""
-    source, target = people[:2]
-    named = set().union(*(column.values for column in people[1:]))
-    known, plural = source.values | named, layout == "nominations" or target.heading.lower().endswith("s")
-    patterns = []
-    for pattern in () if layout == "edges" else INNER_SEPARATORS:
-        if listing := pattern.startswith("["):
-            # One odd name does not make a separator a part of names, as "Lee, Ann" throughout does.
-            marks = [
-                mark
-                for mark in ",;|\n"
-                if sum(mark in name for name in source.values) <= len(source.values) // 5 * plural
-            ]
-            pattern = f"[{''.join(marks)}\0]"
-        lists = [parts for name in named - source.values if len(parts := re.split(pattern, name)) > 1]
-        if not lists or (not listing and any(re.search(pattern, name) for name in source.values)):
+def split_names(people: list[Column], filename: str, layout: str | None) -> dict[str, list[str]]:
+    """The names in each cell that holds several. What stands within the first column's names parts none."""
+    source, named = people[0].values, set().union(*(column.values for column in people[1:]))
+    roster, known = "\0".join(source), source | named
+    marks = "|".join(["\0", *(mark for mark in SEPARATORS if not re.search(mark, roster))])
+    plural = layout == "nominations" or people[1].heading.lower().endswith("s")
+    lists = {}
+    for cell in () if layout == "edges" else sorted(named - source):
+        parts = [part.strip(" []'\"") for part in re.split(marks, cell)]
+        # Spaces, and marks that some names hold, may stand within one name too.
+        pieces = [
+            piece for part in parts for piece in re.split(r"[,;]\s*" if " " in roster else r"[,;\s]+", part)
+        ]
+        loose = len(pieces) > len(parts) and not source.isdisjoint(set(pieces) - set(parts))
+        titled = not (plural or re.search(r"[,;|\n]", cell)) and source.isdisjoint(parts)  # "Marks and Co"
+        if (len(parts) == 1 or titled) and not loose:
             continue
-        if (listing and plural) or any(all(part.strip() in known for part in parts) for parts in lists):
-            patterns.append(pattern)
-        elif listing and source.is_roster and len(source.cells) > 2:
-            cell = quote(",".join(min(lists)))
-            raise Unclear(f"In {filename}, is {cell} one person or several?", layout="edges|nominations")
-    if not patterns:
-        return lambda cell: [cell]
-    split = re.compile("|".join(patterns)).split
-    return lambda cell: [cell] if cell in source.values else [part.strip(" []'\"") for part in split(cell)]
+        lists[cell] = list(filter(None, pieces if loose else parts))
+        if not (layout or known.issuperset(lists[cell]) or (plural and not loose)):
+            question = f"In {filename}, is {quote(cell)} one person or several?"
+            raise Unclear(question, layout="edges|nominations")
+    return lists
 
 
-def check_nobody(people: list[Column], filename: str) -> None:
-    """Ask about a name that may mean nobody, and about a word for nobody that may be a name."""
-    source, *targets = people
-    naming = {cell for cell, named in zip(source.cells, targets[0].cells, strict=True) if named not in NOBODY}
-    doubtful = naming & {"NA", "na", "nan", "None", "null"}
-    if source.heading and source.is_roster:
-        counts = Counter(cell for column in targets for cell in column.cells if cell in CODES)
-        doubtful |= {code for code, count in counts.items() if count > 1} - source.values
+def check_nobody(typed: list[Column], everyone: set[str], filename: str, choices: Choices) -> None:
+    """Ask about a word for nobody that may be a name, and about a name that may mean nobody."""
+    source, target = typed[:2]
+    doubtful = source.values & {"NA", "na", "nan", "None", "null"}
     if doubtful:
-        word = min(doubtful)
-        question = (
-            f"In {filename}, is {quote(word)} a person, or does it mean nobody? List what means nobody."
-        )
-        raise Unclear(question, nobody=f"{word}|-")
+        doubtful &= {
+            one for one, other in zip(source.cells, target.cells, strict=True) if other not in NOBODY
+        }
+    blanks = sorted(NOBODY & set().union(*(column.values for column in typed)) - doubtful)
+    if source.heading and source.is_roster and target.role != "target" and source.stem != target.stem:
+        # Where a class has a row each, a name without one may be "absent", a code such as 0, or a slip.
+        whole_class = len(source.cells) > 4 and not (choices.columns or choices.layout)
+        strangers = everyone - source.values
+        doubtful |= {name for name in strangers if whole_class or re.fullmatch(r"0|-\d+|99+", name)}
+    if doubtful:
+        question = f"In {filename}, is each of {listed(sorted(doubtful))} a person, or does it mean nobody?"
+        examples = f"{','.join([*sorted(doubtful)[:6], *blanks])}|{','.join(blanks) or '-'}"
+        raise Unclear(f"{question} Mend any slip, and list all that means nobody.", nobody=examples)
 
 
-def parse_list(raw: list[Column], cells: Cells, filename: str, choices: Choices, timed: bool) -> Listing:
+def parse_list(cells: Cells, filename: str, preview: Preview, timed: bool) -> Listing:
+    raw, choices = to_columns(cells, filename, preview), preview.choices
     nobody = NOBODY if choices.nobody is None else {"", *map(str, choices.nobody)}
-    columns = [without_nobody(column, nobody) for column in raw]
-    people, weight, times = choose_columns(columns, filename, choices)
-    as_typed = dict(zip(columns, raw, strict=True))
-    if choices.nobody is None:
-        check_nobody([as_typed[column] for column in people], filename)
-    split = name_splitter(people, filename, choices.layout)
-    weights = as_typed[weight].cells if weight else [""] * len(cells.lines)
-    values = {cell: to_weight(cell) for cell in set(weights)}
-    if weight and weight.numbers == {1} and not weight.is_numeric:
-        values[""] = 0.0  # beside crosses, a blank is no tie
+    typed = {without_nobody(column, nobody): column for column in raw}
+    names = dict(zip(typed, preview.columns, strict=True))
+    people, weight, times = choose_columns(list(typed), preview.columns, filename, choices)
+    lists = split_names(people, filename, choices.layout)
+    weights = read_weights(weight, typed[weight].cells) if weight else [1.0] * len(cells.lines)
     clock = read_times(times, cells.lines, filename) if timed else []
-    listing, everyone = Listing("edge list"), dict[Hashable, None]()
-    for row, (one, *named) in enumerate(zip(*(column.cells for column in people), strict=True)):
-        others = [name for cell in named for name in split(cell) if name not in nobody]
-        everyone.update(dict.fromkeys([one, *others]))
+    listing, mentioned = Listing("edge list"), []
+    for row, (one, *others) in enumerate(zip(*(column.cells for column in people), strict=True)):
+        if lists or len(others) > 1 or not others[0]:
+            others = [name for cell in others for name in lists.get(cell, [cell]) if name not in nobody]
+        mentioned += one, *others
         if len(others) > 1:
             listing.kind, listing.directed = "nominations", True
-        if one and others and values[weights[row]] is None:
-            cell = quote(weights[row])
-            raise ValueError(f"{filename}, row {cells.lines[row]}: the weight {cell} is not a number.")
+        if others and not one and people[0].role == "person":
+            raise ValueError(f"{filename}, row {cells.lines[row]}: who names {listed(others)}? Fill that in.")
         for other in others if one else ():
-            listing.ties.append((one, other, values[weights[row]]))
+            if weight and weights[row] is None:
+                cell = quote(typed[weight].cells[row])
+                raise ValueError(f"{filename}, row {cells.lines[row]}: the weight {cell} is not a number.")
+            listing.ties.append((one, other, weights[row]))
             listing.times += clock[row : row + 1]
-    listing.people = [person for person in everyone if person]
+    listing.people = list(filter(None, dict.fromkeys(mentioned)))
+    if choices.nobody is None:
+        everyone = {str(name).removesuffix(".0") for name in listing.people}
+        check_nobody([typed[column] for column in people], everyone, filename, choices)
     used = [*people, *filter(None, [weight])]
     choices.layout = "edges" if listing.kind == "edge list" and len(people) == 2 else "nominations"
-    choices.columns = tuple(column.name for column in used)
-    if unused := [column.name for column in columns if column.values and column not in used + times]:
+    choices.columns = tuple(names[column] for column in used)
+    if unused := [names[column] for column in typed if column.values and column not in used + times]:
         listing.remarks += [f"read {listed(choices.columns)}, and not {listed(unused)}"]
-    listing.remarks += [f"joined all times in {quote(column.name)}" for column in times[:1]]
+    listing.remarks += [f"joined all times in {quote(names[column])}" for column in times[:1]]
     return listing
+
+
+def read_weights(column: Column, typed: Sequence[str]) -> list[float | None]:
+    weights = {cell: to_weight(cell) for cell in set(typed)}
+    if column.weights == {1} and not column.is_numeric:
+        weights[""] = 0.0  # beside crosses, a blank is no tie
+    return [weights[cell] for cell in typed]
 
 
 def read_times(times: list[Column], lines: list[int], filename: str) -> list[float]:

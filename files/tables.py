@@ -92,9 +92,10 @@ def decode(content: bytes, filename: str) -> tuple[str, list[str]]:
     """The text, with every kind of line end as a newline, and a remark if it is not UTF-8."""
     if content.startswith(OLD_WORKBOOK):
         raise ValueError(f"{filename} is an old or password-protected workbook. Save it as .xlsx or CSV.")
-    # A table of marks can look like garbled prose, so looks neither rule a reading out nor outrank UTF-8.
-    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    # With a sample of one character, it takes the first encoding that fits. With more it goes by looks,
+    # and takes some valid UTF-8 for cp1252.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    best = from_bytes(content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings).best()
     if best is None:
         raise ValueError(f'{filename} is not text in UTF-8, UTF-16 or cp1252. Save it as "CSV UTF-8".')
     name = best.encoding.replace("utf_", "UTF-")

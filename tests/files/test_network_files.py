@@ -104,6 +104,7 @@ def test_numpy_text_files():
     ("text", "names"),
     [
         ("Nan,Na\nNa,Nona\n", ["Nan", "Na", "Nona"]),
+        ("from,to\nAnn Lee,Marks and Co\n", ["Ann Lee", "Marks and Co"]),
         ("007,7\n7,8\n", ["007", "7", "8"]),
         ("# tags\n#art,#play\n#play,#mask\n", ["#art", "#play", "#mask"]),
         ("Student 1,Student 2\nStudent 3,Student 4\n", [f"Student {i}" for i in (1, 2, 3, 4)]),

@@ -146,6 +146,12 @@ def test_excels_encodings(encoding, name, person):
     assert f"read the text as {name}" in graph.graph["note"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_that_looks_garbled_is_not_taken_for_cp1252(encoding):
+    content = ",René,Jürgen\nRené,,✓\nJürgen,✓,\n".encode(encoding)
+    assert list(parse_network(content, "ties.csv").edges) == [("René", "Jürgen")]
+
+
 def test_a_preview_asks_and_then_shows_the_network():
     content = b"Name,Friend,Enemy\nA,B,C\nB,A,C\nC,A,B\n"
     asked = preview_network(content, "class.csv")
