@@ -3,18 +3,72 @@
 import dataclasses
 import dis
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from inspect import CO_VARARGS, get_annotations
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from itinerant.agents.base import Agent
+from itinerant.agents.declarations import OwnParameter
+from itinerant.model.engine.attributes import as_written
 from itinerant.model.engine.compiler.source import nested
 from itinerant.model.engine.layout import is_ours, look_up
 
 UNSEEDED = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 LIBRARIES = ("mesa", "numpy", "scipy", "pandas", "networkx", "random", "typing")
+
+
+def check_spelling(classes: Sequence[type], known: Iterable[str]) -> None:
+    """Refuse a method or class attribute that nothing uses, and that is nearly the name of one of ours."""
+    own = list(dict.fromkeys(base for cls in classes for base in cls.__mro__[:-1] if _is_users(base)))
+    functions = [each for base in own for each in _functions_in(base)]
+    functions += [
+        each
+        for function in functions
+        for each in function.__globals__.values()
+        if isinstance(each, FunctionType)
+    ]
+    used = {
+        name for function in set(functions) for code in nested(function.__code__) for name in code.co_names
+    }
+    known = list(known)
+    for base in own:
+        ours = {name for cls in base.__mro__ if is_ours(cls) for name in (*vars(cls), *get_annotations(cls))}
+        for name, value in as_written(base).items():
+            if (
+                isinstance(value, FunctionType)
+                and not value.__code__.co_argcount
+                and not value.__code__.co_flags & CO_VARARGS
+            ):
+                raise ValueError(f"{base.__name__}.{name} needs `self`, as in `def {name}(self):`.")
+            if (
+                name[0] == "_"
+                or isinstance(value, OwnParameter)
+                or name in (*used, *ours, *known, *get_annotations(base))
+            ):
+                continue
+            candidates = [
+                each
+                for each in (*ours, *known)
+                if each not in vars(base) and callable(look_up(base, each)[1]) == callable(value)
+            ]
+            for nearest in get_close_matches(name, candidates, 1, 0.85):
+                raise ValueError(
+                    f"Nothing uses {base.__name__}.{name}. Did you mean {nearest}? "
+                    "If not, choose a name less like it."
+                )
+
+
+def _is_users(cls: type) -> bool:
+    return not is_ours(cls) and cls.__module__.partition(".")[0] not in LIBRARIES
+
+
+def _functions_in(cls: type) -> list[FunctionType]:
+    members = (getattr(each, "fget", getattr(each, "__func__", each)) for each in vars(cls).values())
+    return [each for each in members if isinstance(each, FunctionType)]
 
 
 def check_class(cls: type) -> None:
@@ -29,11 +83,7 @@ def check_class(cls: type) -> None:
             'list it in the model\'s passes, as "world.NAME".'
         )
     seen: set[FunctionType] = set()
-    waiting = [
-        getattr(each, "fget", getattr(each, "__func__", each))
-        for base in cls.__mro__
-        for each in vars(base).values()
-    ]
+    waiting = [each for base in cls.__mro__ for each in _functions_in(base)]
     while waiting:
         function = waiting.pop()
         if (

@@ -157,7 +157,9 @@ def test_a_change_undone_at_once_changes_nothing(cls, looks, network):
     assert_identical(model, plain)
 
 
-@pytest.mark.parametrize("cls", [CultureModel, IsingModel, Warming])
+@pytest.mark.parametrize(
+    "cls", [CultureModel, IsingModel, Warming, type("ByTurns", (Warming,), {"activation": "random"})]
+)
 def test_a_change_in_one_component_leaves_the_other_alone(cls):
     model, plain = (cls(rng=3, network=TWO_GROUPS) for _ in range(2))
     model.run_for(5), plain.run_for(5)
