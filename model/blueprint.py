@@ -18,7 +18,7 @@ from itinerant.model.engine.layout import MESAS_OWN, NUMBERS, Layout, annotation
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.passes import read_pass
 from itinerant.model.engine.rows import World
-from itinerant.model.habits import check_class
+from itinerant.model.habits import check_class, check_spelling
 
 OPTIONS = (
     "rng",
@@ -69,6 +69,10 @@ class Blueprint:
         )
         self._read_parameters()
         self.parameters = self._extended(model.parameter_class)
+        check_spelling(
+            (model, cast.world, *cast.all_agents),
+            [*self.parameters.model_fields, *(each.name for each in self.passes)],
+        )
         as_seen = model.agent_parameter_class or model.parameter_class
         seen = self.parameters if as_seen is model.parameter_class else self._extended(as_seen)
         self._give_agents_their_parameters(as_seen)

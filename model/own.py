@@ -22,6 +22,7 @@ from itinerant.model.description import Belief, Choice, Description, Explanation
 from itinerant.model.engine.layout import annotations, look_up
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.rows import World
+from itinerant.model.engine.shuffling import shuffled
 from itinerant.model.interventions import SetParameters
 from itinerant.model.named_states import states_of
 from itinerant.model.network_interventions import NETWORK_CHANGES
@@ -29,7 +30,6 @@ from itinerant.model.network_interventions import NETWORK_CHANGES
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SHUFFLE = -1  # what the random draw is for
 PHASES = ("agent.perceive", "agent.plan", "agent.act")
 
 
@@ -52,11 +52,7 @@ class NetworkWorld(World):
         """Respond to what the agents have done in this step."""
 
     def take_turns(self) -> None:
-        order = list(self.agents)
-        for place in range(1, len(order)):
-            other = int(self.noise.uniform(SHUFFLE, attempt=place) * (place + 1))
-            order[place], order[other] = order[other], order[place]
-        for agent in order:
+        for agent in shuffled(self.agents):
             agent.step()
 
     def measure(self) -> None:

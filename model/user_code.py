@@ -197,8 +197,13 @@ def slip(error: BaseException) -> str | None:
     frames = list(traceback.walk_tb(error.__traceback__))
     for frame, line in reversed(frames):
         if is_own(frame.f_globals):
-            return f"{Path(frame.f_code.co_filename).name}, line {line}: {type(error).__name__}: {error}"
+            return f"{Path(frame.f_code.co_filename).name}, line {line}: {_with_hint(error)}"
     return None
+
+
+def _with_hint(error: BaseException) -> str:
+    """With Python's own "Did you mean", if it has one."""
+    return f"{type(error).__name__}: {traceback.TracebackException.from_exception(error, lookup_lines=False)}"
 
 
 @contextmanager

@@ -154,8 +154,10 @@ class Program:
 
 
 def program(layout: Layout, passes: tuple[Pass, ...], fact: Fact) -> Program:
-    key = passes, fact("runs")
-    last: Program | None = layout.compiled.get(key)
-    if not (last and fits(last.facts, fact) and last.assumptions.hold()):
-        last = layout.compiled[key] = Program([compiled(layout, each, fact) for each in passes])
-    return last
+    known: list[Program] = layout.compiled.setdefault((passes, fact("runs")), [])
+    for each in known:
+        if fits(each.facts, fact) and each.assumptions.hold():
+            return each
+    found = Program([compiled(layout, each, fact) for each in passes])
+    known[:] = [found, *known[: KEPT - 1]]
+    return found

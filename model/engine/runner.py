@@ -75,8 +75,6 @@ class Runner:
         self._state = memory.epoch, odd
         self._is_compiled = all(task.is_compiled for task in self.tasks)
         self._is_checked, self._checkpoint, self._stretches = False, None, {}
-        for note in self.notes:
-            note.warn()
         return self._is_compiled
 
     @property
@@ -129,8 +127,6 @@ class Runner:
             if not calls or self._call_all(calls, Checkpoint(memory, found.written), rows is None):
                 return
         for task in planned:
-            for note in task.notes if memory.count(AGENT) > MOST_CHECKED else ():
-                note.warn()
             self._run(task, once=True)
 
     def advance(self, steps: int) -> None:
@@ -226,6 +222,8 @@ class Runner:
             if not (is_compiled and self._run_compiled(task, start, stop, once)):
                 self._interpret(task.source, range(start, stop))
                 used_python = True
+        for note in task.notes if not once or self.memory.count(AGENT) > MOST_CHECKED else ():
+            note.warn()  # only now, since code that raises needs its error and not this
         if self.memory.header[PAUSE_CELL]:
             self._attend()
         elif used_python and not once:

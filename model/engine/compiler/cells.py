@@ -99,7 +99,7 @@ class Cells(Arithmetic):
         column = self.layout.columns[row.table][name]
         if column.fixed and name == "owner" and row.owner:
             return row.owner
-        if column.fixed and row.table == WORLD:
+        if column.fixed and row.table == WORLD and column.kind is int:
             return self.constant(column.slot, int, 1 if column.slot < SHARED_CELLS else self.runs)
         return self._decoded(self._load(row, column, name), column)
 

@@ -1,5 +1,7 @@
 """From LLVM's text to the address of machine code in this process."""
 
+import ctypes
+import re
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -52,13 +54,15 @@ _addresses: dict[str, int] = {}
 
 
 @cache
-def _target() -> tuple[Any, Any]:
+def target() -> tuple[Any, Any]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    for name in re.findall(r"declare \w+ @(Py\w+)", MODULE):
+        llvm.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
 
     def machine() -> Any:
-        target = llvm.Target.from_triple(llvm.get_process_triple())
-        return target.create_target_machine(*disk.processor(), opt=2, jit=True)
+        kind = llvm.Target.from_triple(llvm.get_process_triple())
+        return kind.create_target_machine(*disk.processor(), opt=2, jit=True)
 
     return machine(), llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine())
 
@@ -97,7 +101,7 @@ def address_of(text: str, key: str) -> int:
     """`text` defines the function `kernel`."""
     with _lock, global_compiler_lock:  # numba's, since it shares LLVM's state
         if key not in _addresses:
-            engine, name = _target()[1], f"kernel_{key}"
+            engine, name = target()[1], f"kernel_{key}"
             if (compiled := disk.load(key)) is None:
                 disk.save(key, compiled := _compile(text.replace("@kernel", f"@{name}", 1)))
             engine.add_object_file(llvm.ObjectFileRef.from_data(compiled))
@@ -107,7 +111,7 @@ def address_of(text: str, key: str) -> int:
 
 
 def _compile(text: str) -> bytes:
-    machine, module = _target()[0], llvm.parse_assembly(text)
+    machine, module = target()[0], llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     options = llvm.create_pipeline_tuning_options(speed_level=2)

@@ -15,6 +15,7 @@ from itinerant.model.engine.compiler.sequences import Sequences
 from itinerant.model.engine.compiler.values import (
     Const,
     Growing,
+    Maybe,
     Method,
     Mixed,
     Part,
@@ -23,6 +24,7 @@ from itinerant.model.engine.compiler.values import (
     Symbol,
     Tuple,
     Value,
+    as_symbol,
     described,
     plain,
 )
@@ -86,11 +88,13 @@ class Members(Sequences):
 
         return look
 
-    def _missing(self, row: Row, name: str) -> Unsupported:
-        return Unsupported(
-            f"{row.classes[0].__name__} does not declare {name}. Annotate it in the class, as in "
-            f"`{name}: float = 0.0`, with float, int, bool, str, an enum or a class of agent"
+    def _missing(self, row: Row, name: str, value: Value = None) -> Unsupported:
+        kind = getattr(as_symbol(value), "kind", float)
+        who = row.classes[0].__name__
+        note = (
+            f'"{who} | None" = None' if isinstance(value, Row | Maybe) else getattr(kind, "__name__", "float")
         )
+        return Unsupported(f"{who} does not declare {name}. Annotate it in the class, as in `{name}: {note}`")
 
     def member(
         self, value: Value, name: str, after: type | None = None, then: Callable[[Value], Value] = lambda v: v
@@ -143,7 +147,10 @@ class Members(Sequences):
     def _read_loose(self, row: Row, attribute: loose.Loose) -> Value:
         """It is taken to hold what it holds now, a truth value or a number, and that is checked."""
         if loose.OTHER in (types := self.fact("types", attribute.tag, row.table)):
-            raise Unsupported(f"{attribute.name} holds something other than a plain int, float or bool")
+            raise Unsupported(
+                f"{attribute.name} holds something other than a plain number. Text, an "
+                "enum's member or an agent compiles if it is annotated in the class"
+            )
         tag, number = self.read(row, attribute.tag), self.read(row, attribute.number)
         if loose.BOOL in types:
             self.fail_if(self.compare("ne", tag, literal(loose.BOOL)))
@@ -156,7 +163,7 @@ class Members(Sequences):
 
     def _write_loose(self, row: Row, attribute: loose.Loose, value: Value) -> None:
         if not isinstance(value := self.certain(value), Num | Mixed):
-            raise self._missing(row, attribute.name)
+            raise self._missing(row, attribute.name, value)
         number, is_truth = self.mixed(value), isinstance(value, Num) and value.kind is bool
         if not is_truth and number.is_whole.known is not False:
             self.loose_wholes.append(attribute.name)
@@ -268,6 +275,6 @@ class Members(Sequences):
             elif type(found) is property and found.fset:
                 self.call(Const(found.fset), [row, value], {})
             else:
-                raise self._missing(row, name)
+                raise self._missing(row, name, value)
 
         self.by_class(target, self._on_class(target, name), act)

@@ -10,7 +10,7 @@ from functools import cache
 from types import MappingProxyType
 from typing import Any
 
-from itinerant.model.engine.compiler.machine import address_of, key_of
+from itinerant.model.engine.compiler.machine import address_of, key_of, target
 
 # `kernel` gives the address of the count, or of a callback.
 # A function's events 0 and 1 are its making and its end, which change nothing.
@@ -46,10 +46,13 @@ def _watchers() -> tuple[Any, int] | None:
             numbers.append(ctypes.pythonapi[f"{kind}_AddWatcher"](ctypes.c_void_p(part(which))))
         except RuntimeError:
             return None
-        atexit.register(
-            ctypes.pythonapi[f"{kind}_ClearWatcher"], numbers[-1]
-        )  # the code goes before the dicts do
+        atexit.register(_stop, kind, numbers[-1], target())
     return ctypes.c_int64.from_address(part(0)), numbers[0]
+
+
+def _stop(kind: str, number: int, code: Any) -> None:
+    """Until now, this call has kept the callbacks' `code` alive, even if our modules were imported afresh."""
+    ctypes.pythonapi[f"{kind}_ClearWatcher"](number)
 
 
 def watch(spaces: list[Any]) -> Any:
