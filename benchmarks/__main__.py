@@ -11,6 +11,7 @@ BENCHMARKS = (
     ["peers", "1"],
     ["peers", "2"],
     ["sweeps"],
+    ["vectors"],
     ["own_models"],
     ["changing"],
     ["growth"],

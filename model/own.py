@@ -6,7 +6,7 @@ from enum import Enum
 from math import nan
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
-from itinerant.agents.base import Agent, NetworkAgent
+from itinerant.agents.base import Agent, Fixed, NetworkAgent
 from itinerant.agents.declarations import (
     Parameters,
     agent_count,
@@ -22,7 +22,7 @@ from itinerant.model.description import Belief, Choice, Description, Explanation
 from itinerant.model.engine.layout import annotations, look_up
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.rows import World
-from itinerant.model.engine.shuffling import shuffled
+from itinerant.model.engine.shuffling import take_turns
 from itinerant.model.interventions import SetParameters
 from itinerant.model.named_states import states_of
 from itinerant.model.network_interventions import NETWORK_CHANGES
@@ -47,13 +47,13 @@ class NetworkWorld(World):
     """The world of a model of your own. Subclass it for state that no agent owns."""
 
     measured: ClassVar[Sequence[tuple[str, str, Any, Any]]] = ()  # column, attribute, state counted, classes
+    _founders: Fixed[int]  # how many agents there were at the start
 
     def update(self) -> None:
         """Respond to what the agents have done in this step."""
 
     def take_turns(self) -> None:
-        for agent in shuffled(self.agents):
-            agent.step()
+        take_turns(self, self._founders)
 
     def measure(self) -> None:
         """Give each column its value. An override calls this, and only reads the agents."""
@@ -124,6 +124,9 @@ class NetworkModel(Model):
             "world.update",
         )
         return (*(each for each in passes if each != "world.measure"), "world.measure")
+
+    def build(self) -> None:
+        self.memory.raw(WORLD, "_founders")[0] = self.network.size
 
     @classmethod
     def world_for(cls, blueprint: Blueprint) -> type[World]:

@@ -1,5 +1,6 @@
 """People come and go, and ties form and break."""
 
+import collections
 import copy
 import itertools
 import pickle
@@ -8,10 +9,11 @@ import random
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.stats
 
 from itinerant.agents import NetworkAgent, WorkshopAgent, parameter
 from itinerant.batch import sweep
-from itinerant.model import CultureModel, IsingModel, NetworkModel, WorkshopModel, WorkshopWorld
+from itinerant.model import CultureModel, IsingModel, NetworkModel, NetworkWorld, WorkshopModel, WorkshopWorld
 from itinerant.model.contacts import contact_windows
 from itinerant.model.scenario import Scenario
 from itinerant.model.timeline import Timeline
@@ -335,3 +337,30 @@ def test_contacts_drive_the_network(tmp_path):
     assert seen == [["AB"], ["BC"], [], ["AC"]]
     with pytest.raises(ValueError, match="above 0"):
         contact_windows(path, 0)
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_every_order_of_random_turns_is_equally_likely(changed):
+    class Queuer(NetworkAgent):
+        place: int = 0
+
+        def step(self):
+            self.place = self.world.served % 3
+            self.world.served += 1
+
+    class Counter(NetworkWorld):
+        served: int = 0
+
+    class Queue(NetworkModel):
+        agent_class, world_class, activation = Queuer, Counter, "random"
+
+    model = Queue(rng=1, network=nx.path_graph(3))
+    if changed:
+        model.remove_agent(0), model.remove_agent(1), model.add_agent("a"), model.add_agent("b")
+    orders = collections.Counter()
+    for _ in range(3000):
+        model.step()
+        orders[tuple(model.column("place"))] += 1
+    assert model.is_compiled
+    assert len(orders) == 6
+    assert scipy.stats.chisquare(list(orders.values())).pvalue > 0.001

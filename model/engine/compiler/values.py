@@ -237,6 +237,8 @@ def joined(one: Value, other: Value) -> Value:
             return Symbol(kind, joined(a, b))
         case Tuple(a, kind), Tuple(b, same) if kind is same and len(a) == len(b):
             return Tuple(tuple(map(joined, a, b)), kind)
+        case Growing(), Growing():
+            return Unusable("a list here is made in one of two places. Make it once, and append to it")
         case Row() as a, Row() as b if a.table == b.table:
             classes = tuple(dict.fromkeys(a.classes + b.classes))
             if a.index == b.index and a.relation == b.relation:
