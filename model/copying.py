@@ -5,7 +5,7 @@ from contextlib import suppress
 from types import CellType, FunctionType, MethodType
 from typing import Any
 
-from itinerant.model.engine.compiler.source import nested
+from itinerant.model.engine.source import nested
 
 
 def rebind_functions(holders: list[Any], memo: dict[int, Any]) -> None:

@@ -14,8 +14,8 @@ import numpy as np
 from itinerant.agents.base import Agent
 from itinerant.agents.declarations import OwnParameter
 from itinerant.model.engine.attributes import as_written
-from itinerant.model.engine.compiler.source import nested
 from itinerant.model.engine.layout import is_ours, look_up
+from itinerant.model.engine.source import nested
 
 UNSEEDED = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 LIBRARIES = ("mesa", "numpy", "scipy", "pandas", "networkx", "random", "typing")

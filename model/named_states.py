@@ -7,8 +7,7 @@ from enum import Enum
 from types import FunctionType
 from typing import Any, Literal, get_args, get_origin
 
-from itinerant.model.engine.compiler.code import Unsupported
-from itinerant.model.engine.compiler.source import definition
+from itinerant.model.engine.source import Unsupported, definition
 
 
 def states_of(classes: Sequence[type], name: str, note: Any) -> list[Any]:

@@ -9,8 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from itinerant.model.engine.attributes import NO_DEFAULT, Attribute
-from itinerant.model.engine.compiler.code import Unsupported
-from itinerant.model.engine.compiler.source import definition
+from itinerant.model.engine.source import Unsupported, definition
 
 UNSET, FLOAT, INT, BOOL, OTHER = range(5)
 TAGS: dict[type, int] = {float: FLOAT, int: INT, bool: BOOL}

@@ -11,11 +11,11 @@ from typing import Any
 from itinerant.agents.machinery import cache
 from itinerant.model.engine.compiler import machine
 from itinerant.model.engine.compiler.assumptions import Assumptions
-from itinerant.model.engine.compiler.code import Unsupported
 from itinerant.model.engine.compiler.kernels import Translation, translate
 from itinerant.model.engine.layout import Layout
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.passes import Pass
+from itinerant.model.engine.source import Unsupported
 
 KEPT = 24  # versions of one pass
 CHECKS = 3  # times that new code must agree with Python

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Num, literal
 from itinerant.model.engine.compiler.flow import COUNTER_BITS, EXACT_BITS, Flow
 from itinerant.model.engine.compiler.values import (
     NONE,
@@ -25,6 +25,7 @@ from itinerant.model.engine.compiler.values import (
     described,
     plain,
 )
+from itinerant.model.engine.source import Unsupported
 
 PREDICATES = {"eq": "oeq", "ne": "une", "lt": "olt", "le": "ole", "gt": "ogt", "ge": "oge"}
 BITWISE = {"and_": "and", "or_": "or", "xor": "xor"}

@@ -9,9 +9,8 @@ from types import FunctionType
 from typing import Any
 
 from itinerant.model.engine.compiler import library
-from itinerant.model.engine.compiler.code import FALSE, TRUE, ZERO, Num, Unsupported
+from itinerant.model.engine.compiler.code import FALSE, TRUE, ZERO, Num
 from itinerant.model.engine.compiler.expressions import Expressions, Frame
-from itinerant.model.engine.compiler.source import definition
 from itinerant.model.engine.compiler.values import (
     Const,
     Deferred,
@@ -26,6 +25,7 @@ from itinerant.model.engine.compiler.values import (
     described,
     plain,
 )
+from itinerant.model.engine.source import Unsupported, definition
 
 LEFT, STOPPED, RETURNED, VALUE = "#left", "#stopped", "#returned", "#value"  # a frame's flags, and its result
 DEEPEST = 30

@@ -6,7 +6,7 @@ from typing import Any
 
 from itinerant.model.engine.compiler.arithmetic import Arithmetic
 from itinerant.model.engine.compiler.assumptions import Assumptions
-from itinerant.model.engine.compiler.code import ONE, ZERO, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import ONE, ZERO, Num, literal
 from itinerant.model.engine.compiler.flow import HEADER
 from itinerant.model.engine.compiler.values import (
     NONE,
@@ -22,6 +22,7 @@ from itinerant.model.engine.compiler.values import (
 )
 from itinerant.model.engine.layout import Column, Layout
 from itinerant.model.engine.names import AGENT, SHARED_CELLS, TIE, WORLD, ends
+from itinerant.model.engine.source import Unsupported
 
 INDEX_BITS = 40
 FIXED = ", !invariant.load !0"

@@ -8,14 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from itinerant.model.engine.source import Unsupported
+
 TYPES: dict[Any, str] = {bool: "i1", int: "i64", np.uint64: "i64", float: "double", object: "ptr"}
 MOST_LINES = 200_000
-
-
-class Unsupported(Exception):
-    """Why some code stays in Python. `place` is its file and line."""
-
-    place: tuple[str, int] | None = None
 
 
 @dataclass(slots=True)

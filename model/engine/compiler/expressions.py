@@ -9,9 +9,8 @@ from types import FunctionType
 from typing import Any
 
 from itinerant.model.engine.compiler.assumptions import MISSING
-from itinerant.model.engine.compiler.code import FALSE, ONE, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import FALSE, ONE, Num, literal
 from itinerant.model.engine.compiler.functions import Functions
-from itinerant.model.engine.compiler.source import local_names
 from itinerant.model.engine.compiler.values import (
     UNBOUND,
     Const,
@@ -22,6 +21,7 @@ from itinerant.model.engine.compiler.values import (
     described,
     plain,
 )
+from itinerant.model.engine.source import Unsupported, local_names
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add",

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Code, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Code, Num, literal
 from itinerant.model.engine.compiler.values import (
     UNBOUND,
     Maybe,
@@ -25,6 +25,7 @@ from itinerant.model.engine.compiler.values import (
     leaves,
     mapped,
 )
+from itinerant.model.engine.source import Unsupported
 
 EXACT_BITS = 53  # a float holds every int up to this size
 COUNTER_BITS = 62  # counting in ones from here to an overflow would take centuries

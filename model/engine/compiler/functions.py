@@ -9,7 +9,7 @@ import numpy as np
 
 from itinerant.agents.machinery.native import multiply_add
 from itinerant.model.engine.compiler import library
-from itinerant.model.engine.compiler.code import FALSE, ONE, ZERO, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import FALSE, ONE, ZERO, Num, literal
 from itinerant.model.engine.compiler.machine import FROM_C
 from itinerant.model.engine.compiler.members import Members
 from itinerant.model.engine.compiler.values import (
@@ -26,6 +26,7 @@ from itinerant.model.engine.compiler.values import (
     Walk,
     described,
 )
+from itinerant.model.engine.source import Unsupported
 
 SPELT_OUT: dict[Any, Any] = {sum: library.total, any: library.some, all: library.every, next: library.first}
 ROUNDINGS: dict[Any, str] = {

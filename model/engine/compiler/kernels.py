@@ -16,16 +16,16 @@ from typing import Any
 from itinerant.model.engine.attributes import Run
 from itinerant.model.engine.compiler.assumptions import Assumptions
 from itinerant.model.engine.compiler.cells import INDEX_BITS
-from itinerant.model.engine.compiler.code import ONE, TRUE, ZERO, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import ONE, TRUE, ZERO, Num, literal
 from itinerant.model.engine.compiler.expressions import Frame
 from itinerant.model.engine.compiler.machine import module
 from itinerant.model.engine.compiler.sequences import FIRST_FREE, LANES, REUSED, Again
-from itinerant.model.engine.compiler.source import definition, local_names
 from itinerant.model.engine.compiler.statements import Statements
 from itinerant.model.engine.compiler.values import Row, Span, Value
 from itinerant.model.engine.layout import Layout
 from itinerant.model.engine.names import AGENT, BLOCK, ORDER, TIE, WORLD
 from itinerant.model.engine.passes import Pass
+from itinerant.model.engine.source import Unsupported, definition, local_names
 
 START, STOP = Num(int, "%start", bits=INDEX_BITS), Num(int, "%stop", bits=INDEX_BITS)
 WIDE = 32  # lanes for many rows: several vectors hide each other's latency

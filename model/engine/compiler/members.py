@@ -10,7 +10,7 @@ from typing import Any
 from itinerant.model.engine import attributes as kept
 from itinerant.model.engine import loose
 from itinerant.model.engine.compiler.assumptions import MISSING
-from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, literal
 from itinerant.model.engine.compiler.sequences import Sequences
 from itinerant.model.engine.compiler.values import (
     Const,
@@ -30,6 +30,7 @@ from itinerant.model.engine.compiler.values import (
 )
 from itinerant.model.engine.names import AGENT, CLASS, LUCK, MODEL, STEP, WORLD
 from itinerant.model.engine.noise import Dice
+from itinerant.model.engine.source import Unsupported
 from itinerant.model.engine.stream import Stream
 
 PARAMETERS = "parameters"

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from itinerant.model.engine.compiler.cells import INDEX_BITS, Cells
-from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Num, literal
 from itinerant.model.engine.compiler.flow import SCRATCH
 from itinerant.model.engine.compiler.values import (
     NONE,
@@ -29,6 +29,7 @@ from itinerant.model.engine.compiler.values import (
     opened,
     plain,
 )
+from itinerant.model.engine.source import Unsupported
 from itinerant.model.engine.symbols import code_of
 
 MOST_UNROLLED = 12  # turns of one loop that are written out

@@ -7,9 +7,8 @@ import ast
 from collections.abc import Sequence
 
 from itinerant.model.engine.compiler.calls import LEFT, RETURNED, STOPPED, VALUE, Calls
-from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, Unsupported
+from itinerant.model.engine.compiler.code import FALSE, TRUE, Num
 from itinerant.model.engine.compiler.expressions import Frame
-from itinerant.model.engine.compiler.source import changed_lists
 from itinerant.model.engine.compiler.values import (
     NONE,
     Deferred,
@@ -19,6 +18,7 @@ from itinerant.model.engine.compiler.values import (
     Walk,
     described,
 )
+from itinerant.model.engine.source import Unsupported, changed_lists
 
 ENGINE = __name__.rpartition(".compiler")[0]
 

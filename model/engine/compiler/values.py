@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, Unsupported, literal
+from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, literal
+from itinerant.model.engine.source import Unsupported
 from itinerant.model.engine.symbols import code_of, is_symbol
 
 type Value = Any

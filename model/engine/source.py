@@ -11,11 +11,15 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
-from itinerant.model.engine.compiler.code import Unsupported
-
 type Definition = ast.FunctionDef | ast.Lambda
 
 SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp)
+
+
+class Unsupported(Exception):
+    """Why some code stays in Python. `place` is its file and line."""
+
+    place: tuple[str, int] | None = None
 
 
 def definition(function: FunctionType) -> Definition:
