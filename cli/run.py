@@ -2,23 +2,27 @@
 
 import json
 import textwrap
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from itinerant.cli.choices import choose_scenario
+from itinerant.cli.choices import choose_scenario, names_a_folder, offered_classes
 from itinerant.cli.folders import refuse_overwriting
 from itinerant.cli.network_options import contacts_as_chosen, network_as_chosen, network_options
+from itinerant.cli.run_folder import run_folder
 
 if TYPE_CHECKING:
     from itinerant.model import Model
+    from itinerant.model.contacts import ContactWindows
+    from itinerant.model.scenario import Scenario
 
 FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png")
 
 
-@click.command("run", short_help="Run a model or a scenario file once.")
+@click.command("run", short_help="Run a model, a scenario file or a folder of them.")
 @click.argument("model")
 @click.option("--seed", type=int, help="Default: drawn at random, and printed.")
 @click.option("--steps", type=int, help="Default: the length of the paper's runs.")
@@ -62,39 +66,33 @@ def command(
     window: float | None,
     **reading: Any,
 ) -> None:
-    """Run MODEL: workshop, culture, dyad, ising, one of the gallery, FILE.py[:Class] or a scenario file."""
-    from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
+    """Run MODEL: workshop, culture, dyad, ising, one of the gallery, FILE.py[:Class] or a scenario file.
 
-    scenario = choose_scenario(model, model_class, agent_class, world_class)
+    A folder of scenarios gives one table, with a row for each file.
+    """
     values = _read_settings((*settings, f"network={network}") if network else settings)
+    contacts = None
     if window is None:
         values |= network_as_chosen(values.get("network"), reading)
     else:
         contacts = contacts_as_chosen(values.get("network"), window, reading)
-        changes = (*scenario.interventions, *(each.as_data() for each in contacts.interventions))
-        scenario, values["network"] = (
-            replace(scenario, steps=contacts.steps, interventions=changes),
-            contacts.network,
-        )
+        values["network"] = contacts.network
     record_agents = values.pop("record_agents", "true").lower()
     if record_agents not in ("true", "false"):
         raise ValueError(f"record_agents must be true or false, not {record_agents!r}.")
-    # A new network sets its own size.
-    kept = {k: v for k, v in scenario.parameters.items() if k != "n_agents" or "network" not in values}
-    for name, entries in values.items():
-        if isinstance(entries, dict) and isinstance(kept.get(name), dict):
-            values[name] = kept[name] | entries
-    scenario = replace(
-        scenario,
-        seed=scenario.seed if seed is None else read_seed(seed),
-        steps=whole_number("--steps", scenario.steps if steps is None else steps, 0, MAX_STEPS),
-        parameters=kept | values,
-    )
+    adjust = _adjustment(values, seed, steps, contacts)
+    options = {"interpreted": True} if interpreted else {}
+    if names_a_folder(model):
+        if pictures:
+            raise ValueError("--save is for one scenario, and not for a folder of them.")
+        classes = offered_classes(model_class, agent_class, world_class)
+        run_folder(Path(model), classes, adjust, out, as_json, **options)
+        return
+    scenario = adjust(choose_scenario(model, model_class, agent_class, world_class))
     if out:
         refuse_overwriting(out, FILES)
         if clash := {path.resolve() for path in pictures} & {(out / name).resolve() for name in FILES}:
             raise ValueError(f"--out writes {clash.pop()} too. Give --save another name.")
-    options = {"interpreted": True} if interpreted else {}
     run = scenario.build(record_agents=bool(out) and record_agents == "true", **options)
     run.history.check_fits(scenario.steps)
     if pictures:
@@ -108,6 +106,30 @@ def command(
     click.echo(json.dumps(summary) if as_json else _report(run, summary))
     if out or pictures:
         _save(run, summary, out, pictures)
+
+
+def _adjustment(
+    values: dict[str, Any], seed: int | None, steps: int | None, contacts: "ContactWindows | None"
+) -> "Callable[[Scenario], Scenario]":
+    """What the options do to a scenario."""
+    from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
+
+    given: dict[str, Any] = {} if contacts is None else {"steps": contacts.steps}
+    if seed is not None:
+        given["seed"] = read_seed(seed)
+    if steps is not None:
+        given["steps"] = whole_number("--steps", steps, 0, MAX_STEPS)
+    ties = [each.as_data() for each in contacts.interventions] if contacts else []
+
+    def adjust(scenario: "Scenario") -> "Scenario":
+        # A new network sets its own size.
+        kept = {k: v for k, v in scenario.parameters.items() if k != "n_agents" or "network" not in values}
+        for name, value in values.items():
+            is_table = isinstance(value, dict) and isinstance(kept.get(name), dict)
+            kept[name] = kept[name] | value if is_table else value
+        return replace(scenario, parameters=kept, interventions=(*scenario.interventions, *ties), **given)
+
+    return adjust
 
 
 def _read_settings(settings: tuple[str, ...]) -> dict[str, Any]:
