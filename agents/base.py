@@ -79,7 +79,7 @@ class Agent(mesa.Agent):
 class NetworkAgent(Agent):
     """The agent of a model of your own. It has `neighbours`, and draws from `self.random`.
 
-    Example:
+    Examples:
         >>> class Voter(NetworkAgent):
         ...     opinion: bool = False
         ...

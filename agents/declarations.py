@@ -165,14 +165,16 @@ def parameter(
 
     Args:
         default: A number, a truth value, or one of `choices`.
-        low, high: The range of a number, with both ends included.
+        low: The least that a number may be.
+        high: The most that it may be.
         meaning: One sentence, for the page and `itinerant params`.
         symbol: Its letter in your equations.
         choices: The words that it may be.
         live: Whether it may change in mid-run. Give False if only `setup` reads it.
 
-    Example:
-        >>> class Person:
+    Examples:
+        >>> from itinerant.agents import NetworkAgent
+        >>> class Person(NetworkAgent):
         ...     spread: float = parameter(0.1, low=0, high=1, meaning="Chance of catching it.")
     """
     return OwnParameter(default, low, high, meaning, symbol, tuple(choices), live)

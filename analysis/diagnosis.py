@@ -88,10 +88,15 @@ class Diagnosis:
 def diagnose(data: Any, columns: Sequence[str] = (), **options: Any) -> Diagnosis:
     """Diagnose an array, a DataFrame, a file (CSV, TSV, Parquet, xlsx) or the folder of a run.
 
-    Each row is a step and each column a variable. Time, index and text columns are left out, unless
-    `columns` names the ones to use. The options are `where`, `decimal`, `sheet` and `close_gaps`:
+    Args:
+        data: A row for each step, and a column for each variable.
+        columns: Those to use. By default, all but time, index and text columns.
+        **options: `where`, `decimal`, `sheet` and `close_gaps`, as in `where={"subject": 3}`.
 
-        diagnose("diary.csv", ["mood"], where={"subject": 3}, close_gaps=True)
+    Examples:
+        >>> import numpy as np
+        >>> diagnose(np.random.default_rng(0).normal(size=100)).verdict  # too short to tell
+        'undecided'
     """
     series = read_series(data, columns, MIN_ROWS, **options)
     table = series.table.to_numpy()

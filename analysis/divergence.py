@@ -45,8 +45,19 @@ def twin_divergence(
 ) -> Divergence:
     """Follow `pairs` nudged twins for `steps` steps each, one after another along the orbit of `start`.
 
-    `step(state, time)` returns the next state. Any noise in it must depend on `time` alone, so that both
-    twins get the same. The first stretch of `steps` steps is dropped as a transient.
+    Args:
+        step: `step(state, time)` returns the next state. Any noise in it must depend on `time` alone, so
+            that both twins get the same.
+        start: The first state.
+        steps: How long each pair is followed. The first such stretch is dropped as a transient.
+        pairs: The number of pairs.
+        nudge: How far apart two twins start.
+        rng: The seed of the nudges.
+
+    Examples:
+        >>> found = twin_divergence(lambda x, time: 4 * x * (1 - x), start=0.3, steps=25)
+        >>> f"{found.exponent:.1f}"  # ln 2
+        '0.7'
     """
     if steps < 1 or pairs < 1 or not nudge > 0:
         raise ValueError("steps and pairs must be at least 1, and nudge must be above 0.")

@@ -3,18 +3,19 @@
 Each lies between `<!-- generated: WHAT -->` and `<!-- end -->`. A test fails while any is out of date.
 """
 
-import ast
+import html
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from itinerant.model import MODELS
+from itinerant.model.equations import equations as equations_of
+from itinerant.visualization.lessons import terms
+from itinerant.visualization.typeset import picture
 
 DOCS = Path(__file__).parent
-BLOCK = re.compile(r"(<!-- generated: (\w+) ([^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-CITATION = re.compile(r"\beqs? (\d+(?:(?:-|, | and )\d+)*)")
+BLOCK = re.compile(r"(<!-- generated: (\w+)([^>]*) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -30,7 +31,14 @@ def parameters(model: str, *known: str) -> str:
             if (name, each) not in shown:
                 allowed = re.sub(r"^a (whole )?number from |^one of ", "", each.allowed)
                 marks = "L" * each.live + "A" * each.personal
-                facts = (each.symbol, each.shown_default, allowed, each.equation, each.source, marks)
+                facts = (
+                    in_markdown(each.symbol),
+                    each.shown_default,
+                    allowed,
+                    each.equation,
+                    each.source,
+                    marks,
+                )
                 rows.append((f"`{name}`", *facts, each.meaning))
     return table(("Name", "Symbol", "Default", "Range", "Eq", "Source", "Use", "Meaning"), rows)
 
@@ -42,18 +50,36 @@ def columns(model: str) -> str:
     return table(("Column", "Table", "Meaning"), rows)
 
 
-def equations(*patterns: str) -> str:
-    """Every function whose docstring cites an equation, by the equation's number."""
-    found = defaultdict(list)
-    for path in (path for pattern in patterns for path in sorted(DOCS.parent.glob(pattern))):
-        place = path.relative_to(DOCS.parent).as_posix()
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.FunctionDef):
-                cited = " ".join(CITATION.findall((ast.get_docstring(node) or "").replace("Eq ", "eq ")))
-                spans = re.findall(r"(\d+)(?:-(\d+))?", cited)
-                for number in {n for first, last in spans for n in range(int(first), int(last or first) + 1)}:
-                    found[number].append(f"[`{node.name}`](../{place})")
-    return table(("Eq", "Functions"), [(str(number), ", ".join(found[number])) for number in sorted(found)])
+def equations(model: str) -> str:
+    """Each function's sentence, formulas and symbols, under the numbers that its paper gives them."""
+    parts = []
+    for each in equations_of(MODELS[model](rng=0, interpreted=True)):
+        numbers = ", ".join(map(str, each.numbers))
+        file = each.function.__module__.removeprefix("itinerant.").replace(".", "/")
+        parts += [
+            f"**Eq{'s' * (len(each.numbers) > 1)} {numbers}.** {in_markdown(each.sentence)}",
+            "\n".join(("```formula", *each.formulas, "```")),
+            f"{in_markdown(each.symbols)} In `{file}.py`: `{each.function.__name__}`.".strip(),
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def in_markdown(text: str) -> str:
+    """Symbols such as μ_U get their subscripts, and [Express] is no link. Code stays as it is."""
+    text = re.sub(r"(`[^`]*`)|(?<=\w)_(\w+)", lambda match: match[1] or f"<sub>{match[2]}</sub>", text)
+    text = re.sub(r"\^(\w+)", r"<sup>\1</sup>", text)
+    return text.replace("[", "\\[").replace("]", "\\]")
+
+
+def typeset(source: str, *_: object, **__: object) -> str:
+    """A `formula` block for the site, drawn as the page draws it."""
+    images = [f'<img src="{picture(line)}" alt="{html.escape(line)}">' for line in source.splitlines()]
+    return f'<div class="formula">{"".join(images)}</div>'
+
+
+def glossary() -> str:
+    """The meanings that the page gives."""
+    return table(("Term", "Meaning"), terms().items())
 
 
 def calibration(name: str) -> str:
@@ -81,8 +107,9 @@ def refreshed(text: str) -> str:
         "columns": columns,
         "equations": equations,
         "calibration": calibration,
+        "glossary": glossary,
     }
-    return BLOCK.sub(lambda match: match[1] + makers[match[2]](*match[3].split()) + match[4], text)
+    return BLOCK.sub(lambda match: f"{match[1]}\n{makers[match[2]](*match[3].split())}\n{match[4]}", text)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ MODELS: dict[str, type[Model]] = {
 
 
 def model_named(name: object) -> type[Model]:
+    """The shipped model called `name`: "workshop", "culture", "dyad" or "ising"."""
     if not isinstance(name, str) or name not in MODELS:
         raise unknown_name(name, MODELS, "model")
     return MODELS[name]

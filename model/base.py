@@ -71,13 +71,14 @@ class Model(Stepping):
         rng: The seed. If None, one is drawn; either way it is kept as `seed`.
         agent_class: A subclass for all agents, or a dict that gives one to some nodes.
         world_class: A subclass of the model's world.
-        interventions: Things to do in mid-run; see `itinerant.model.interventions`.
+        interventions: Things to do in mid-run, each a dict with `step`, `kind` and its entries.
         summary_at: The step whose row in the collector also gets `summary()`, as does the last row.
         record_agents: Whether to keep every agent's history.
         threads: The most threads that a large population may use; by default, one for each core.
         interpreted: Whether to run everything in Python, so that breakpoints work.
-        model_reporters, agent_reporters: Further columns, each a function or an attribute's name.
-        parameters: See `itinerant params MODEL`.
+        model_reporters: Further columns, each a function or an attribute's name.
+        agent_reporters: The same for the agents' table.
+        **parameters: See `itinerant params MODEL`.
     """
 
     description: Description = FromBlueprint()  # type: ignore[assignment]
@@ -296,7 +297,18 @@ class Model(Stepping):
             self.set(**{name: value})
 
     def set(self, **values: Any) -> None:
-        """Change parameters for all agents from the next step on."""
+        """Change parameters for all agents from the next step on.
+
+        Args:
+            **values: Parameters that can change in mid-run, by name.
+
+        Examples:
+            >>> from itinerant.model import WorkshopModel
+            >>> model = WorkshopModel(rng=1)
+            >>> model.set(trust_coupling=0.2)
+            >>> model.trust_coupling
+            0.2
+        """
         self.apply_change(SetParameters.kind, values=values)
 
     def reset_rng(self, rng: Any = None) -> None:
@@ -330,7 +342,19 @@ class Model(Stepping):
         return read_interventions([data], self.description.interventions, parameters)[0]
 
     def intervene(self, kind: str, **details: Any) -> None:
-        """Intervene now, or at a later `step=`. It joins `interventions`, so the run can be repeated."""
+        """Intervene now, or at a later `step=`. It joins `interventions`, so the run can be repeated.
+
+        Args:
+            kind: Such as "set", "add_tie" or, in the workshop, "pulse_trust".
+            **details: That kind's entries, and perhaps `step`.
+
+        Examples:
+            >>> from itinerant.model import WorkshopModel
+            >>> model = WorkshopModel(rng=1)
+            >>> model.intervene("pulse_trust", value=0.9, step=50)
+            >>> [each.step for each in model.interventions]
+            [50]
+        """
         intervention, now = self._read_now(kind, details), self.history.rows - 1
         if intervention.step < now:
             raise ValueError(f"Step {intervention.step} is past: this model has reached step {now}.")
@@ -363,7 +387,13 @@ class Model(Stepping):
         return np.column_stack([self.history.world(name)[1:] for name in self.description.diagnosed_columns])
 
     def explain(self, node: Hashable) -> Explanation:
-        """How the agent on `node` will weigh its options in the next step. The model is left as it is."""
+        """How the agent on `node` will weigh its options in the next step. The model is left as it is.
+
+        Examples:
+            >>> from itinerant.model import WorkshopModel
+            >>> [choice.label for choice in WorkshopModel(rng=1).explain(0).choices]
+            ['Rest', 'Chat', 'Express']
+        """
         index = self.network.index(node)
         ahead = copy.deepcopy(self, {id(self.history): self.history, id(self._collector): self._collector})
         ahead.look_ahead(agent := ahead.population[index])

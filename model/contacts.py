@@ -30,9 +30,9 @@ def contact_windows(
     Args:
         contacts: A file, or rows of (time, one, other).
         window: The length of a window, in the times' own unit; for dates, in seconds.
-        choices: How to read the file; see `read_contacts`.
+        **choices: How to read the file; see `read_contacts`.
 
-    Example:
+    Examples:
         >>> days = contact_windows([(0, "Ann", "Bob"), (30, "Bob", "Cy")], window=24)
         >>> days.steps
         2

@@ -47,7 +47,13 @@ def numbers_in(citation: str) -> list[int]:
 
 
 def equations(model: Model, citation: str | None = None) -> list[Equation]:
-    """The equations of `model`'s agents and world, by number: all, or those in a citation such as "21-25"."""
+    """The equations of `model`'s agents and world, by number: all, or those in a citation such as "21-25".
+
+    Examples:
+        >>> from itinerant.model import WorkshopModel
+        >>> [each.function.__name__ for each in equations(WorkshopModel(rng=1), "57")]
+        ['softmax']
+    """
     classes = [*model.agent_classes, type(model.world)]
     wanted, found = citation and set(numbers_in(citation)), []
     for function in _functions(classes):

@@ -15,10 +15,16 @@ from itinerant.files.tables import read_bytes
 def read_network(path: str | PathLike[str], **choices: Any) -> nx.Graph:
     """The simple undirected graph in a file. `graph.graph["note"]` says what was read and changed.
 
-    A table whose layout is not certain raises `UnclearLayout`, which names the choice that settles it:
-    `columns`, `layout`, `header`, `part`, `where` or `nobody` (see `files.network_listing.Choices`).
+    Args:
+        path: The file.
+        **choices: `columns`, `layout`, `header`, `part`, `where` or `nobody`. A table whose layout is not
+            certain raises `UnclearLayout`, which names the choice that settles it.
 
-        read_network("survey.csv", columns=["Student", "Best friend"])
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("survey.csv").write_text("Student,Best friend\\nAnn,Bob\\nCy,Bob")
+        >>> sorted(read_network("survey.csv", columns=["Student", "Best friend"])["Bob"])
+        ['Ann', 'Cy']
     """
     return parse_network(read_bytes(path), Path(path).name, **choices)
 

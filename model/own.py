@@ -80,11 +80,21 @@ class NetworkModel(Model):
         steps: The usual length of a run.
         look: Entries of `Look` to replace, such as `{"colour": "opinion"}`.
 
-    Example:
+    Examples:
+        >>> class Voter(NetworkAgent):
+        ...     opinion: bool = True
+        ...
+        ...     def step(self):
+        ...         if self.neighbours:
+        ...             self.opinion = self.random.choice(self.neighbours).opinion
         >>> class Voting(NetworkModel):
         ...     agent_class = Voter
         ...     activation = "random"
         ...     n_agents = 50
+        >>> model = Voting(rng=1, interpreted=True)
+        >>> model.run_for(3)
+        >>> model.summary()["final_mean_opinion"]
+        1.0
     """
 
     activation: ClassVar[str] = "phases"

@@ -86,7 +86,13 @@ class Populated(LazyModel):
         return self.population[self.network.index(node)]
 
     def column(self, name: str) -> np.ndarray:
-        """One attribute of every agent present. Numbers and truth values can also be written to."""
+        """One attribute of every agent present. Numbers and truth values can also be written to.
+
+        Examples:
+            >>> from itinerant.model import WorkshopModel
+            >>> WorkshopModel(n_agents=3, rng=1).column("stamina")
+            array([1., 1., 1.])
+        """
         self.changes.carry_out()
         if name not in (known := self.memory.layout.public(AGENT)):
             raise unknown_name(name, known, "attribute")
@@ -138,6 +144,18 @@ class Populated(LazyModel):
             ties: The agents or nodes that it is tied to.
             agent_class: Its class; by default that of most agents.
             values: Parameters in which it differs from the others.
+
+        Args:
+            node: Its name; by default, the next unused number.
+            ties: The agents or nodes to tie it to.
+            agent_class: Its class; by default, the usual one.
+            values: Parameters of its own, by name.
+
+        Examples:
+            >>> from itinerant.model import WorkshopModel
+            >>> model = WorkshopModel(rng=1)
+            >>> len(model.add_agent("Cy", ties=[0, 1]).neighbours)
+            2
         """
         if isinstance(ties, str | Agent) or not isinstance(ties, Iterable):
             raise ValueError(f"ties must be a list of nodes or agents, not {ties!r}.")

@@ -22,6 +22,13 @@ class Timeline:
     """The run of `model`, from the step that it has now reached.
 
     Change the model with `set` and `intervene`, which are replayed. An assignment by hand is not.
+
+    Examples:
+        >>> from itinerant.model import WorkshopModel
+        >>> run = Timeline(WorkshopModel(rng=1))
+        >>> run.run_for(50)
+        >>> run.fork(20).steps
+        20
     """
 
     def __init__(self, model: Model) -> None:

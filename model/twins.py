@@ -28,7 +28,15 @@ class Twins(Divergence):
 def nudged_twins(
     model: Model, steps: int = 200, pairs: int = 20, nudge: float = NUDGE, attributes: Sequence[str] = ()
 ) -> Twins:
-    """Move `attributes` of every agent by about `nudge`: by default, the continuous columns it records."""
+    """Move `attributes` of every agent by about `nudge`: by default, the continuous columns it records.
+
+    Args:
+        model: The run to start from, which is left as it is.
+        steps: How long each pair of twins is followed.
+        pairs: The number of pairs.
+        nudge: The size of the difference.
+        attributes: The names of those to move.
+    """
     names = [attributes] if isinstance(attributes, str) else list(attributes)
     names = names or [name for name in model.description.agent_columns if is_continuous(model, name)]
     if not names or not all(is_continuous(model, name) for name in names):
@@ -45,7 +53,13 @@ def nudged_twins(
 
 
 def changed_action_twins(model: Model, steps: int = 200, pairs: int = 20) -> Twins:
-    """Make one agent, drawn at random, take another action than it chose in the first step."""
+    """Make one agent, drawn at random, take another action than it chose in the first step.
+
+    Args:
+        model: The run to start from, which is left as it is.
+        steps: How long each pair of twins is followed.
+        pairs: The number of pairs.
+    """
     n_actions = len(getattr(model, "action_names", ()))
     if not n_actions:
         raise ValueError(f"The {model.description.name} model has no fixed set of actions. Use nudged_twins.")

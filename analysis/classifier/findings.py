@@ -27,6 +27,8 @@ Columns = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Classification:
+    """A `verdict` from `VERDICTS`, its `evidence` in sentences, and `rows_needed` if more rows would help."""
+
     verdict: str  # one of VERDICTS
     evidence: tuple[str, ...]
     rows_needed: int | None = None  # given only if more rows would help

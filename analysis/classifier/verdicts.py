@@ -18,7 +18,12 @@ MIN_ROWS = 2000
 
 
 def classify(series: ArrayLike, names: Sequence[str] | None = None) -> Classification:
-    """Classify `series`, which has a row for each evenly spaced step and a column for each variable."""
+    """Classify `series`, which has a row for each evenly spaced step and a column for each variable.
+
+    Args:
+        series: The numbers.
+        names: What the evidence calls the columns.
+    """
     table = np.asarray(series, dtype=float)
     if table.ndim not in (1, 2) or not np.isfinite(table).all():
         raise ValueError("A series is a table of rows and columns, with a finite number in every cell.")

@@ -89,8 +89,12 @@ def calibrate(
 ) -> Calibration:
     """Fit the parameters named in `targets`, a TOML file or a dict in its shape.
 
-    `measure` is a function of the finished model that returns a dict of further outcomes to aim at.
-    `on_generation` is told each generation's number, the number of generations and the median loss.
+    Args:
+        targets: The model, the parameters' ranges and the targets.
+        seed: That of the search. Another gives another search.
+        workers: The number of processes.
+        measure: A function of the finished model that returns a dict of further outcomes to aim at.
+        on_generation: Is told each generation's number, the number of generations and the median loss.
     """
     with warnings.catch_warnings(action="ignore"):
         import cma

@@ -57,6 +57,11 @@ def sweep(
         measure: A function of the finished model that returns a dict of further columns.
 
     A run that raises has its message in the column `error`, and a warning says how many did.
+
+    Examples:
+        >>> runs = sweep({"model": "ising", "steps": 20, "seeds": 3, "vary": {"field": [-1, 1]}})
+        >>> len(runs)
+        6
     """
     runs = Sweep(Plan(plan, measure), workers, scheduler, progress)
     if out is None:

@@ -31,7 +31,11 @@ TABLES = ("summary", "two_groups", "differences", "sensitivity")
 class SweepReport:
     """Sums up what `sweep` or `load_sweep` returned. Failed runs and undefined outcomes are left out.
 
-    `outcomes` are any of the table's numeric or true-or-false columns; by default, the model's main ones.
+    Args:
+        runs: The table of runs.
+        outcomes: Any of its numeric or true-or-false columns; by default, the model's main ones.
+
+    Print it to read it. Its tables are `summary`, `two_groups`, `differences` and `sensitivity`.
     """
 
     def __init__(self, runs: pd.DataFrame, outcomes: Sequence[str] | None = None) -> None:
@@ -99,6 +103,7 @@ class SweepReport:
         return pd.concat(tables, ignore_index=True)
 
     def figure(self) -> "Figure":
+        """Heat maps, curves, points or bars, whichever suits what was varied."""
         from itinerant.analysis.figures.sweeps import grid_figure, scatter_figure, sensitivity_figure
 
         seeds = self.runs["seed"].nunique()

@@ -235,7 +235,12 @@ def writing_to(folder: Path, other_files: Sequence[str]) -> Iterator[None]:
 
 
 def load_sweep(folder: str | os.PathLike[str], table: str = "runs") -> pd.DataFrame:
-    """The "runs", "trajectories" or "agents" that a sweep has stored so far. Nothing is written or run."""
+    """The "runs", "trajectories" or "agents" that a sweep has stored so far. Nothing is written or run.
+
+    Args:
+        folder: What the sweep was given as `out`.
+        table: Which of the three to read.
+    """
     if table not in TABLES:
         raise ValueError(f"table must be one of {', '.join(TABLES)}, not {table!r}.")
     stored = StoredSweep(folder)

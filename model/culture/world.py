@@ -229,6 +229,7 @@ class CultureWorld(World):
         self.stranger_share, self.home_share = to_strangers / max(ordinary, 1), at_home / max(ordinary, 1)
 
     def measure(self) -> None:
+        """Give each column its value. An override calls this, and only reads the agents."""
         ordinary = novel = low = high = 0
         total = 0.0
         for agent in self.agents:

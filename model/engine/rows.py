@@ -34,11 +34,13 @@ class World:
         self.model.add_tie(one, other)
 
     def remove_tie(self, one: Agent, other: Agent) -> None:
+        """Ask for the tie between two agents to be cut."""
         self.model.remove_tie(one, other)
 
     def add_agent(
         self, node: Any = None, ties: Any = (), agent_class: Any = None, values: Any = None
     ) -> None:
+        """Ask for a newcomer, with the arguments of the model's `add_agent`."""
         self.model.add_agent(node, ties, agent_class, values)
 
     def blame(self, agent: Any) -> str:

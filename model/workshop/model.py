@@ -30,7 +30,14 @@ EQUATIONS = {
 
 
 class WorkshopModel(ExpressionModel):
-    """A group whose members rest, chat or express themselves, and which wanders between moods."""
+    """A group whose members rest, chat or express themselves, and which wanders between moods.
+
+    Examples:
+        >>> model = WorkshopModel(n_agents=12, trust_coupling=0.8, rng=1)
+        >>> model.run_for(100)
+        >>> model.history.agents("stamina").shape
+        (101, 12)
+    """
 
     start_passes = (
         "world.start",

@@ -154,6 +154,7 @@ class WorkshopWorld(World):
         self.trust = expected + self.p.trust_noise * self.noise.normal(TRUST)
 
     def measure(self) -> None:
+        """Give each column its value. An override calls this, and only reads the agents."""
         empowerment = stamina = belief = preference = 0.0
         for agent in self.agents:
             empowerment += agent.empowerment
