@@ -31,6 +31,8 @@ ENTRIES = ("format_version", "model", "seed", "steps", "parameters", "interventi
 
 @dataclass(frozen=True)
 class Scenario:
+    """A run as data: the model, its seed and length, every parameter, and the interventions."""
+
     model: str
     seed: int
     steps: int
@@ -79,6 +81,7 @@ class Scenario:
         return self.base(rng=self.seed, interventions=self.interventions, **self.parameters, **options)
 
     def to_json(self) -> str:
+        """The text of a scenario file."""
         if len({cls.__name__ for cls in self.classes}) < len(self.classes):
             raise ValueError(
                 "Two of this run's classes have the same name, so a scenario cannot tell them apart."

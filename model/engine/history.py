@@ -39,6 +39,8 @@ class Block(NamedTuple):
 
 
 class History:
+    """What a run has recorded, as `model.history`. Row 0 is the initial state."""
+
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
         self._world = np.zeros((FIRST_ROWS, len(memory.layout.recorded)), dtype=np.int64)
