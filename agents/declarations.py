@@ -215,13 +215,13 @@ class OwnParameter:
 population = Group("Population", live=False)
 
 
-def agent_count(default: int, slider: tuple[int, int]) -> Any:
-    return population(default, "N", "Number of agents.", "paper", low=1, high=MAX_AGENTS, slider=slider)
+def agent_count(default: int, slider: tuple[int, int], source: Source = "paper") -> Any:
+    return population(default, "N", "Number of agents.", source, low=1, high=MAX_AGENTS, slider=slider)
 
 
-def topology(default: str) -> Any:
+def topology(default: str, source: Source = "paper") -> Any:
     meaning = "Who can meet whom: a topology, a named network, a file's path or a NetworkX graph."
-    return population(default, "", meaning, "paper", choices=GENERATED_NETWORKS)
+    return population(default, "", meaning, source, choices=GENERATED_NETWORKS)
 
 
 def degree(default: float, source: Source) -> Any:

@@ -7,6 +7,8 @@ from typing import Any
 from itinerant.agents.declarations import Parameters
 from itinerant.model.interventions import Intervention
 
+OVERRIDE = "override"  # the term that stands for what a subclass adds to the free energy
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -17,6 +19,9 @@ class Offer:
     meaning: str
     # Each setting's label and first value. None stands for the selected agent's node.
     fields: Mapping[str, tuple[str, float | bool | None]] = field(default_factory=dict)
+    newcomer: str = (
+        ""  # for "add_agent": its name. It is tied to everyone, and `fields` are its own parameters
+    )
 
 
 @dataclass(frozen=True)
@@ -26,10 +31,12 @@ class Look:
     seed: int  # of the first run, picked because it shows the phenomenon
     featured: tuple[str, ...]  # the parameters up front
     colour: str  # the agents' attribute that colours them
-    legend: tuple[str, ...]  # the name of each of its whole values or, if `graded`, of 0 and 1
+    legend: tuple[str, ...]  # the name of each of its whole values or, if `graded`, of the scale's ends
     links: str  # what `links()` stands for
     charts: Mapping[str, Mapping[str, str]]  # each chart's title, and its columns with a short name for each
     graded: bool = False
+    scale: tuple[float, float] | None = None  # the ends of a graded colour; by default, as the run needs
+    camps: bool = False  # whether the two halves of that scale are camps
     arrows: bool = False
     gauge: tuple[str, str] | None = None  # an attribute from 0 to 1, drawn around each agent, and its name
     badges: Mapping[str, str] = field(default_factory=dict)  # up to two true-or-false attributes, with names
@@ -37,6 +44,11 @@ class Look:
     states: tuple[Any, ...] = ()  # the values that the legend names, unless they are 0, 1, 2, ...
     uncounted: str | None = None  # the badge of agents whom the model's shares leave out
     tallies: Mapping[str, str] = field(default_factory=dict)  # entries of the summary beside the outcomes
+
+    @property
+    def rows_title(self) -> str:
+        """Of the chart in which each agent has a row."""
+        return f"{self.colour.replace('_', ' ').strip().capitalize()}, agent by agent"
 
 
 @dataclass(frozen=True)
@@ -76,6 +88,16 @@ class Choice:
     probability: float
     chosen: bool
     habit: float | None = None
+    draw: int = 0  # which of the step's choices it belongs to, if the agent made several
+
+
+@dataclass(frozen=True)
+class Change:
+    """Some state that a user's class declares, around one step. A named state is its name."""
+
+    name: str
+    before: float | str | None
+    after: float | str | None  # None if the agent has left
 
 
 @dataclass(frozen=True)
@@ -88,11 +110,12 @@ class Explanation:
     choices: tuple[Choice, ...]
     equations: Mapping[str, str]  # the equation of each term, of "free energy" and of "probability"
     rule: str = ""  # how the probabilities follow from the rest, with this agent's numbers
+    changes: tuple[Change, ...] = ()  # given by a `Timeline`, which has seen the step's end
 
 
 def itemised(terms: Mapping[str, float], free_energy: float) -> dict[str, float]:
     """`terms`, and whatever an override has added to their sum."""
     rest = free_energy - sum(terms.values())
     return (
-        {**terms, "override": rest} if abs(rest) > 1e-9 * max(1.0, *map(abs, terms.values())) else dict(terms)
+        {**terms, OVERRIDE: rest} if abs(rest) > 1e-9 * max(1.0, *map(abs, terms.values())) else dict(terms)
     )

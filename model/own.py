@@ -26,6 +26,7 @@ from itinerant.model.engine.shuffling import take_turns
 from itinerant.model.interventions import SetParameters
 from itinerant.model.named_states import states_of
 from itinerant.model.network_interventions import NETWORK_CHANGES
+from itinerant.model.portrait import run_figure_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,8 +35,8 @@ PHASES = ("agent.perceive", "agent.plan", "agent.act")
 
 
 class NetworkParameters(Parameters):
-    n_agents: int = agent_count(100, slider=(2, 500))
-    network: Any = topology("erdos_renyi")
+    n_agents: int = agent_count(100, slider=(2, 500), source="chosen")
+    network: Any = topology("erdos_renyi", "chosen")
     mean_degree: float = degree(6.0, "chosen")
     rewiring: float = rewired_share()
     heterogeneity: dict[str, float] = population(
@@ -201,12 +202,7 @@ class NetworkModel(Model):
         return {"n_agents": self.network.size, "n_ties": self.network.n_ties, **finals}
 
     def figure(self) -> "Figure":
-        from itinerant.analysis.figures.beliefs import series_figure
-
-        charted = [name for chart in self.description.look.charts.values() for name in chart]
-        meanings = {name: self.description.columns[name] for name in charted}
-        title = f"{self.description.title}, seed {self.seed}"
-        return series_figure(self.datacollector.get_model_vars_dataframe(), meanings, title, self.marks())
+        return run_figure_of(self)
 
     def explain_agent(self, agent: Any) -> Explanation:
         """Its state once it has acted and, if it drew a choice from `noise`, the chance of each."""
@@ -217,11 +213,16 @@ class NetworkModel(Model):
             if isinstance(value, int | float)
         ]
         choices = [
-            Choice(f"Choice {place}", {}, nan, chance, place == chosen)
-            for chosen, chances in self.memory.choices.get(id(agent), ())
+            Choice(_option(place, len(chances)), {}, nan, chance, place == chosen, draw=draw)
+            for draw, (chosen, chances) in enumerate(self.memory.choices.get(id(agent), ()))
             for place, chance in enumerate(chances)
         ]
         return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), {})
+
+
+def _option(place: int, count: int) -> str:
+    """Of two, the draw may have been `noise.happens`."""
+    return ("No (0)", "Yes (1)")[place] if count == 2 else f"Option {place}"
 
 
 def _new_world(blueprint: Blueprint) -> World:
@@ -265,10 +266,16 @@ def _colouring(blueprint: Blueprint, name: str | None) -> dict[str, Any]:
     kinds = {each: column.kind for each, column in columns.items() if not column.target}
     if name is not None and name not in kinds:
         raise unknown_name(name, kinds, "attribute to colour by")
-    name = name or min(kinds, key=lambda each: kinds[each] in (int, float), default="")
-    if kinds.get(name) is bool:
-        return {"colour": name, "legend": (f"Not {in_words(name).lower()}", in_words(name))}
     measured = blueprint.layout.classes[WORLD][0].measured  # type: ignore[attr-defined]
+    drawable = {each: kinds[each] for _, each, _, _ in measured if each in kinds}
+    if name is not None and name not in drawable:
+        raise ValueError(f"To colour by {name}, list its states: annotate it with an Enum or a Literal.")
+    name = name or min(drawable, key=lambda each: kinds[each] in (int, float), default="")
+    words = in_words(name)
+    if not name:
+        return {"colour": "", "legend": ("Agent",)}
+    if kinds[name] is bool:
+        return {"colour": name, "legend": (f"{words}: no", f"{words}: yes")}
     if states := tuple(state for _, each, state, _ in measured if each == name and state is not None):
         return {"colour": name, "legend": tuple(in_words(_word(state)) for state in states), "states": states}
-    return {"colour": name, "legend": (f"Low {in_words(name).lower()}", "High"), "graded": True}
+    return {"colour": name, "legend": (f"Low {words.lower()}", f"High {words.lower()}"), "graded": True}

@@ -6,11 +6,15 @@ are, and any step is replayed from the last one before it.
 
 import copy
 from collections.abc import Hashable
+from dataclasses import replace
+from enum import Enum
+from typing import Any
 
 import numpy as np
 
 from itinerant.model.base import Model
-from itinerant.model.description import Explanation
+from itinerant.model.description import Change, Explanation
+from itinerant.model.engine.names import AGENT
 from itinerant.model.settings import MAX_STEPS, whole_number
 
 FIRST_SPACING = 64  # steps between checkpoints; it doubles whenever they exceed either limit below
@@ -33,7 +37,7 @@ class Timeline:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.first_step = model.steps
+        self.first_step, self.first_network = model.steps, model.network
         self._checkpoints = {model.steps: _without_history(model)}
         self._spacing = FIRST_SPACING
         self._replay: tuple[int, Model] | None = None  # with the checkpoint that it started from
@@ -44,16 +48,16 @@ class Timeline:
         return int(self.model.steps)
 
     def run_for(self, steps: int) -> None:
-        """Take more steps. If one fails, `model` becomes a sound copy from before the call."""
+        """Take more steps, unless the model stops `running`. If one fails, `model` is as before the call."""
         start, last = self.steps, self.steps + whole_number("steps", steps, 0, MAX_STEPS)
         self.model.history.check_fits(steps)
         try:
-            while self.steps < last:
+            while self.steps < last and self.model.running:
                 # Kept on leaving a step, so that it includes whatever was done to the model there.
                 if (self.steps - self.first_step) % self._spacing == 0:
                     self._keep_checkpoint()
                 to_next = self._spacing - (self.steps - self.first_step) % self._spacing
-                self.model.run_for(min(to_next, last - self.steps))
+                self.model.run_model(min(self.steps + to_next, last))
         except Exception:
             self._checkpoints = {step: kept for step, kept in self._checkpoints.items() if step <= start}
             self.model, self._replay = self._replayed(self._restored(max(self._checkpoints)), start), None
@@ -77,7 +81,11 @@ class Timeline:
     def fork(self, step: int) -> "Timeline":
         """A timeline that shares this one's past up to `step`, and its noise for ever."""
         fork = Timeline(self.at(step))
-        fork.first_step, fork._spacing = self.first_step, self._spacing
+        fork.first_step, fork.first_network, fork._spacing = (
+            self.first_step,
+            self.first_network,
+            self._spacing,
+        )
         fork._checkpoints |= {early: kept for early, kept in self._checkpoints.items() if early < step}
         return fork
 
@@ -86,7 +94,11 @@ class Timeline:
         if self.steps == self.first_step:
             raise ValueError("No step has been taken yet, so there is no choice to explain.")
         step = whole_number("step", self.steps if step is None else step, self.first_step + 1, self.steps)
-        return self.peek(step - 1).explain(node)
+        model = self.peek(step - 1)
+        explanation, before = model.explain(node), _own_state(model, node)
+        after = _own_state(self.peek(step), node) if before else {}
+        changes = tuple(Change(name, value, after.get(name)) for name, value in before.items())
+        return replace(explanation, changes=changes)
 
     def _checked(self, step: int) -> int:
         return whole_number("step", step, self.first_step, self.steps)
@@ -130,6 +142,23 @@ class Timeline:
                     "set() and intervene(), and draw an agent's random numbers from self.noise."
                 )
         return replay
+
+
+def _own_state(model: Model, node: Hashable) -> dict[str, Any]:
+    """What the user's classes declare of the agent on `node`, by its name in words."""
+    declared = model.blueprint.own_state(AGENT)
+    if not declared or node not in model.network:
+        return {}
+    agent = model.agent_at(node)
+    return {words: _plain(getattr(agent, name)) for name, words in declared.items() if hasattr(agent, name)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.name.lower().replace("_", " ")
+    if isinstance(value, int | float | str):
+        return value
+    return "none" if value is None else f"agent {value.pos}" if hasattr(value, "pos") else str(value)
 
 
 def _without_history(model: Model) -> Model:

@@ -1,11 +1,14 @@
 """What the browser can ask for. Each request gets one reply: a result or a message, and the frame on show."""
 
 import logging
+from collections.abc import Hashable
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import PurePath
 from typing import Any
 
 from itinerant.agents.declarations import unknown_name
+from itinerant.model.description import Offer
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import whole_number
 from itinerant.model.user_code import slip
@@ -13,7 +16,8 @@ from itinerant.visualization import findings, frames, lessons, limits, links, sl
 from itinerant.visualization.comparison import Comparison, sides
 from itinerant.visualization.downloads import BY_ENDING, Export
 from itinerant.visualization.replay import replay
-from itinerant.visualization.session import Session
+from itinerant.visualization.session import Session, node_named
+from itinerant.visualization.why import why
 
 logger = logging.getLogger(__name__)
 OPENING = ("restore", "follow")  # these need no run to start from
@@ -56,13 +60,17 @@ class Commands:
             picture["setup"], held = frames.set_up(session), [0, 0]
         if request.get("asked"):
             try:
-                picture["why"] = frames.why(session, **request["asked"])
+                picture["why"] = why(session, **request["asked"])
             except Exception as error:  # the run can still be shown
                 picture["why"] = request["asked"] | {"step": session.step, "error": _message(error)}
+        if request.get("chosen") is not None:
+            picture["partners"] = frames.partners(session.shown(), request["chosen"])
         picture["frames"] = [
-            frames.picture(branch.peek(session.step)) | frames.history(branch.model, rows)
-            for branch, rows in zip(session.branches, held, strict=False)
+            frames.picture(session.shown(place), branch.first_network) | frames.history(branch.model, rows)
+            for place, (branch, rows) in enumerate(zip(session.branches, held, strict=False))
         ]
+        if session.target.steps:  # until then nothing has been compiled
+            picture["interpreted"] = session.target.model.why_interpreted()
         return picture
 
     def close(self) -> None:
@@ -73,9 +81,11 @@ class Commands:
     def do_show(self) -> None:
         """Only the frame is wanted."""
 
-    def do_advance(self, steps: int) -> None:
+    def do_advance(self, steps: int) -> str | None:
+        """Returns a sentence if there are no more steps to take."""
         session = self.session
         session.seek(max(session.step + 1, min(session.step + steps, session.last_step)))
+        return f"The model has ended its run, at step {session.step:,}." if session.has_ended else None
 
     def do_seek(self, step: int) -> None:
         self.session.seek(step)
@@ -136,15 +146,29 @@ class Commands:
         self.session.set({"network": network})
         return network.note
 
-    def do_intervene(self, kind: str, details: dict[str, Any], agents: dict[str, int] | None = None) -> None:
-        """`agents` has the details that name an agent, by its place."""
-        model = self.session.target.model
+    def do_intervene(self, kind: str, details: dict[str, Any], agents: dict[str, Any] | None = None) -> None:
+        """`agents` has the details that name an agent, or a list of them."""
+        model = self.session.shown()
         offer = next((each for each in model.description.look.offers if each.kind == kind), None)
-        for name, (label, first) in offer.fields.items() if offer else ():
-            if isinstance(first, float) and name in details:
-                details[name] = limits.number(label, details[name])
-        nodes = {name: model.network.nodes[place] for name, place in (agents or {}).items()}
-        self.session.intervene(kind, details | nodes)
+        nodes = {
+            name: [node_named(model, each) for each in who]
+            if isinstance(who, list)
+            else node_named(model, who)
+            for name, who in (agents or {}).items()
+        }
+        self.session.intervene(kind, _as_numbers(details, offer) | nodes)
+
+    def do_admit(
+        self, name: str, ties: list[str] | None, values: dict[str, Any], offer: int | None = None
+    ) -> None:
+        """Bring in a newcomer, perhaps as one of the look's offers. Without `ties` it is tied to everyone."""
+        model = self.session.shown()
+        offered = None if offer is None else model.description.look.offers[offer]
+        known = list(model.network.nodes) if ties is None else [node_named(model, each) for each in ties]
+        node = _newcomer(self.session, name.strip(), offered.newcomer if offered else "")
+        self.session.intervene(
+            "add_agent", {"node": node, "ties": known, "values": _as_numbers(values, offered)}
+        )
 
     def do_remove(self, branch: int, place: int, revision: int) -> None:
         if revision == self.session.revision:  # or else the list that was clicked is out of date
@@ -160,17 +184,17 @@ class Commands:
         return typeset.cited(model, citation)
 
     def do_analyse(self, branch: int) -> dict[str, Any]:
-        return findings.findings(self.session.branches[branch].peek(self.session.step))
+        return findings.findings(self.session.shown(branch))
 
     def do_classify(self, branch: int) -> dict[str, Any]:
         session = self.session
-        return findings.sound_verdict(session.branches[branch].peek(session.step), session.last_step)
+        return findings.sound_verdict(session.shown(branch), session.last_step)
 
     def do_compare(self, steps: int, title: str | None = None, values: dict[str, Any] | None = None) -> None:
         steps = whole_number("The number of steps", steps, 1, limits.MAX_STEPS)
         scenarios = sides(self.session, steps, title, values)
         self.do_stop_comparing()
-        self.comparison = Comparison(scenarios, self.session.build, self.session.target.model.description)
+        self.comparison = Comparison(scenarios, self.session)
 
     def do_progress(self) -> dict[str, Any] | None:
         return self.comparison.report() if self.comparison else None
@@ -201,6 +225,26 @@ class Commands:
         if not (write := files.get(name) or BY_ENDING.get(PurePath(name).suffix)):
             raise unknown_name(name, files, "file")
         return write(export)
+
+
+def _as_numbers(typed: dict[str, Any], offer: Offer | None) -> dict[str, Any]:
+    fields = offer.fields if offer else {}
+    numbers = {name: label for name, (label, first) in fields.items() if isinstance(first, float)}
+    return {name: limits.number(numbers[name], v) if name in numbers else v for name, v in typed.items()}
+
+
+def _newcomer(session: Session, typed: str, role: str) -> Hashable:
+    """The name that was typed, or else the role or the number that comes next."""
+    taken = set(map(str, session.shown().network.nodes))
+    if typed in taken:
+        raise ValueError(f"There is an agent {typed} already. Give the newcomer another name.")
+    limits.check("letters in a name", len(typed), limits.MAX_NAME)
+    if typed:
+        return int(typed) if typed.isdecimal() and str(int(typed)) == typed else typed
+    taken |= {str(getattr(each, "newcomer", "")) for each in session.target.model.interventions}
+    numbers = count(session.target.first_network.size)
+    names = chain([role], (f"{role} {number}" for number in count(2))) if role else numbers
+    return next(name for name in names if str(name) not in taken)
 
 
 def _message(error: Exception) -> str:

@@ -1,20 +1,26 @@
 """Two settings over the same 100 seeds, run in the background while the page goes on."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import batched
 from typing import Any
+
+import numpy as np
 
 from itinerant.analysis.intervals import Interval, difference_interval, outcome_interval
 from itinerant.analysis.paper_test import CAVEAT
 from itinerant.model import Model
-from itinerant.model.description import Description
+from itinerant.model.network_interventions import NETWORK_CHANGES, AddTie, RemoveTie, newcomer_classes
 from itinerant.model.scenario import Scenario
+from itinerant.model.side_by_side import RUNS, finished
 from itinerant.visualization import limits
+from itinerant.visualization.findings import outcomes
 from itinerant.visualization.session import Session, overlaid, preset
 
 SEEDS = 100
+SAME_NETWORK = "Every seed starts from the network on show, so that a tie made or cut is the same one."
 
 # One worker for all tabs, which take turns seed by seed: more would starve their frames.
 _worker = ThreadPoolExecutor(1, thread_name_prefix="comparison")
@@ -59,13 +65,26 @@ def _without(interventions: tuple[dict[str, Any], ...], names: dict[str, Any]) -
     return tuple(each for each in kept if each.get("values") != {})
 
 
+def _changes_ties(scenario: Scenario) -> bool:
+    return any(each["kind"] in (AddTie.kind, RemoveTie.kind) for each in scenario.interventions)
+
+
+def _on_its_network(session: Session, scenario: Scenario) -> Scenario:
+    network = session.build(replace(scenario, interventions=()), record_agents=False).make_network()
+    return replace(scenario, parameters=scenario.parameters | {"network": network, "n_agents": network.size})
+
+
 class Comparison:
-    def __init__(
-        self, scenarios: dict[str, Scenario], build: Callable[..., Model], about: Description
-    ) -> None:
-        self.scenarios, self._build, self._about = scenarios, build, about
-        self._summaries: list[list[dict[str, Any]]] = []
+    def __init__(self, scenarios: dict[str, Scenario], session: Session) -> None:
+        self._keeps_network = any(map(_changes_ties, scenarios.values()))
+        if self._keeps_network:
+            scenarios = {label: _on_its_network(session, each) for label, each in scenarios.items()}
+        self.scenarios, self._about = scenarios, session.target.model.description
+        recipes = [(*session.recipe(each, record_agents=False), each.steps) for each in scenarios.values()]
+        self._pairs = zip(*(self._side(*recipe) for recipe in recipes), strict=True)
+        self._summaries: list[tuple[dict[str, Any], ...]] = []
         self._error: str | None = None
+        self._n_incomplete = 0  # runs in which a change of ties or members could not be made
         self.running = True
         _worker.submit(self._run_one_seed)
 
@@ -77,7 +96,7 @@ class Comparison:
             return
         seed = len(self._summaries)
         try:
-            self._summaries.append([self._summary(each, seed) for each in self.scenarios.values()])
+            self._summaries.append(next(self._pairs))
         except Exception as error:  # nobody would see it on this thread
             self._error = f"Seed {seed} failed: {error}"
         if self._error or len(self._summaries) == SEEDS:
@@ -85,23 +104,47 @@ class Comparison:
         else:
             _worker.submit(self._run_one_seed)
 
-    def _summary(self, scenario: Scenario, seed: int) -> dict[str, Any]:
-        model = self._build(replace(scenario, seed=seed), record_agents=False)
-        model.run_for(scenario.steps)
-        return model.summary()
+    def _side(self, cls: type[Model], arguments: dict[str, Any], steps: int) -> Iterator[dict[str, Any]]:
+        """Each seed's summary. Small runs go side by side, once there have been enough to repay it."""
+        for seeds in batched(range(SEEDS), RUNS):
+            runs = [(seed, arguments) for seed in seeds]
+            done = {place: model.summary() for place, model in finished(cls, runs, steps, summary_only=True)}
+            for place, seed in enumerate(seeds):
+                yield done[place] if place in done else self._alone(cls, seed, arguments, steps).summary()
+
+    def _alone(self, cls: type[Model], seed: int, arguments: dict[str, Any], steps: int) -> Model:
+        """Where agents change ties or members themselves, an intervention may be moot with another seed."""
+        given, kinds = list(arguments["interventions"]), [each.kind for each in NETWORK_CHANGES]
+        first = next((place for place, each in enumerate(given) if each["kind"] in kinds), len(given))
+        if newcomer_classes(given):  # whose parameters the model takes only if it is given them at once
+            first = len(given)
+        model, is_whole = cls(rng=seed, **arguments | {"interventions": given[:first]}), True
+        for each in given[first:]:
+            model.run_model(each["step"])
+            try:
+                model.intervene(**each)
+            except ValueError:
+                if each["kind"] not in kinds:
+                    raise
+                is_whole = False
+        model.run_model(steps)
+        self._n_incomplete += not is_whole
+        return model
 
     def report(self) -> dict[str, Any]:
         """The progress, and each outcome's 95% intervals over the seeds so far."""
         running, summaries = self.running, list(self._summaries)  # in this order, so none is missed
         first = next(iter(self.scenarios.values()))
         about = self._about
-        outcomes = []
-        for name, meaning in {**about.outcomes, **about.look.tallies}.items() if summaries else ():
-            sides = [[pair[side][name] for pair in summaries] for side in range(2)]
+        compared = []
+        for name, meaning in outcomes(about, summaries[0][0]).items() if summaries else ():
+            sides = [[_measure(pair[side].get(name)) for pair in summaries] for side in range(2)]
+            if any(isinstance(value, str) for value in sides[0] + sides[1]):
+                continue
             defined = [[value for value in side if value is not None] for side in sides]
             is_rate = any(isinstance(value, bool) for value in defined[0] + defined[1])
             intervals = [outcome_interval(side, is_rate) for side in defined]
-            outcomes.append(
+            compared.append(
                 {
                     "meaning": meaning,
                     "is_rate": is_rate,
@@ -110,6 +153,7 @@ class Comparison:
                     "difference": _known(difference_interval(sides[1], sides[0], is_rate)),
                 }
             )
+        moot = f"In {self._n_incomplete} runs a change was passed over: made already, or someone had left."
         return {
             "labels": list(self.scenarios),
             "steps": first.steps,
@@ -117,9 +161,14 @@ class Comparison:
             "seeds": SEEDS,
             "running": running,
             "error": self._error,
-            "outcomes": outcomes,
+            "outcomes": compared,
+            "notes": [SAME_NETWORK] * self._keeps_network + [moot] * bool(self._n_incomplete),
             "caveat": CAVEAT if about.diagnosed_columns else None,
         }
+
+
+def _measure(value: Any) -> Any:
+    return None if value != value else value.item() if isinstance(value, np.generic) else value
 
 
 def _known(interval: Interval) -> list[float | None]:

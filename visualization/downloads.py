@@ -10,15 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from itinerant.files.export import csv_file
-from itinerant.model import Model
+from itinerant.model import Model, portrait
 from itinerant.model.records import agent_table, model_table
 from itinerant.model.scenario import Scenario
 from itinerant.visualization import frames, limits, replay
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from itinerant.analysis.figures.run import People
 
 drawing = threading.Lock()  # Matplotlib is not safe to use from two tabs' threads at once
 
@@ -56,31 +54,31 @@ class Export:
 
     def figure(self, kind: str) -> bytes:
         """The page's charts as "png", "pdf" or "svg"."""
-        from itinerant.analysis.figures.run import run_figure
-
-        model, people = self.model, None
-        if model.record_agents or self.has_few_rows:
-            look = model.description.look
-            people = self._people(frames.shades(look, self._recorded().history.agents(look.colour)))
-        return _saved(lambda: run_figure(self._title, self._charts, people, model.marks()), kind)
+        model = self._recorded() if self.has_few_rows else self.model
+        return _saved(lambda: portrait.run_figure_of(model), kind)
 
     def replay(self) -> bytes:
         return replay.replay([self.model], self.again)
 
     def animation(self) -> bytes:
-        from itinerant.analysis.figures.animation import animation, shown_steps
+        from itinerant.analysis.figures.animation import Scene, animation, shown_steps
 
         replay.check_size(self.model, 0)
-        model, pictures = self.again(self.model, record_agents=False), []
+        model, scenes = self.again(self.model, record_agents=False), []
+        first = model.network
         for step in shown_steps(self.model.steps):
-            if step:
-                model.run_for(step - model.steps)
-            pictures.append(frames.picture(model))
-        people = self._people(np.array([each["colours"] for each in pictures]))
-        links = [(each["pairs"], each["weights"]) for each in pictures]
-        chart = next(iter(self._charts.items()))
+            model.run_model(step)
+            shown = frames.picture(model, first)
+            places = (shown.get("people") or frames.people(first, first))["places"]
+            scenes.append(
+                Scene(model.network.nodes, places, shown["colours"], shown["pairs"], shown["weights"])
+            )
+        people = portrait.people_of(
+            model.description.look, [], np.concatenate([each.values for each in scenes])
+        )
+        chart = next(iter(portrait.charts_of(model).items()), ("", {"": np.full(model.steps + 1, np.nan)}))
         with drawing:
-            return animation(self._title, frames.places(model.network), people, links, chart, model.marks())
+            return animation(portrait.title_of(model), people, scenes, chart, model.marks())
 
     @property
     def rows(self) -> int:
@@ -90,24 +88,6 @@ class Export:
     @property
     def has_few_rows(self) -> bool:
         return self.rows <= limits.MAX_EXPORTED_AGENT_STEPS
-
-    @property
-    def _title(self) -> str:
-        return f"{self.model.description.title}, seed {self.model.seed}"
-
-    @property
-    def _charts(self) -> dict[str, dict[str, np.ndarray]]:
-        return {
-            title: {label: self.model.history.world(name) for name, label in lines.items()}
-            for title, lines in self.model.description.look.charts.items()
-        }
-
-    def _people(self, values: np.ndarray) -> "People":
-        from itinerant.analysis.figures.run import People
-
-        look = self.model.description.look
-        title = f"Each agent's {look.colour.replace('_', ' ')}"
-        return People(title, self.model.network.nodes, values, look.legend, look.graded)
 
     def _recorded(self) -> Model:
         if self.model.record_agents:

@@ -7,10 +7,22 @@ import numpy as np
 
 from itinerant.analysis import paper_test as test
 from itinerant.model import Model
-from itinerant.visualization.frames import shades
+from itinerant.model.blueprint import in_words
+from itinerant.model.description import Description
+from itinerant.model.portrait import present_shades, scale_of
 from itinerant.visualization.limits import ELSEWHERE
 
 MAX_POINTS = 1500  # of the trajectory that are drawn
+
+
+def outcomes(about: Description, summary: dict[str, Any]) -> dict[str, str]:
+    """The entries of a summary to show, with their meanings. A user's own `summary` may have other ones."""
+    known = {**about.outcomes, **about.look.tallies}
+    found = {name: meaning for name, meaning in known.items() if name in summary}
+    if not about.diagnosed_columns and not about.look.camps:
+        plain = (name for name, value in summary.items() if value is None or np.isscalar(value))
+        found |= {name: in_words(name) for name in plain if name not in (*known, "n_agents", "n_ties")}
+    return found
 
 
 def findings(model: Model) -> dict[str, Any]:
@@ -23,24 +35,28 @@ def findings(model: Model) -> dict[str, Any]:
     found: dict[str, Any] = {
         "step": model.steps,
         "outcomes": [
-            {"meaning": meaning, "value": summary[name]}
-            for name, meaning in {**about.outcomes, **about.look.tallies}.items()
+            {"meaning": meaning, "value": None if summary[name] != summary[name] else summary[name]}
+            for name, meaning in outcomes(about, summary).items()
         ],
     }
     if about.look.graded:
-        values, pairs = shades(about.look, model.column(about.look.colour)), model.links()[0]
-        left_out = about.look.uncounted
-        counted = model.column(left_out) == 0 if left_out else np.ones(len(values), bool)
-        found["camps"] = {
-            "histogram": np.histogram(values[counted], bins=20, range=(0, 1))[0].tolist(),
-            "links": np.bincount(
-                (values[pairs[counted[pairs].all(axis=1)]] > 0.5) @ [2, 1], minlength=4
-            ).tolist(),
-        }
+        found["camps"] = _camps(model)
     if about.diagnosed_columns:
         found |= {"caveat": test.CAVEAT, "min_rows": test.MIN_ROWS, "frozen": summary.get("frozen")}
     if result:
         found["test"] = _indicators(result)
+    return found
+
+
+def _camps(model: Model) -> dict[str, Any]:
+    look, values = model.description.look, present_shades(model)
+    counted = model.column(look.uncounted) == 0 if look.uncounted else np.isfinite(values)
+    scale = scale_of(look, values)
+    found = {"histogram": np.histogram(values[counted].clip(*scale), 20, scale)[0].tolist(), "scale": scale}
+    if look.camps:
+        pairs = model.links()[0]
+        sides = values[pairs[counted[pairs].all(axis=1)]] > sum(scale) / 2
+        found["links"] = np.bincount(sides @ [2, 1], minlength=4).tolist()
     return found
 
 

@@ -27,18 +27,22 @@ def check_size(model: Model, steps: int) -> None:
         raise ValueError(f"A replay of so many agents and links holds at most {most:,} steps, not {steps:,}.")
 
 
+def _first_size(run: Model) -> int:
+    return getattr(run.initial_parameters, "n_agents", run.network.size)
+
+
 def replay(runs: Sequence[Model], again: Callable[..., Model], fork_step: int = 0, step: int = 0) -> bytes:
     """One run, or two side by side. `again(run)` builds a run anew, at step 0."""
     about, steps = runs[0].description, max(run.steps for run in runs)
     title = f"{about.title}, seed {runs[0].seed}"
     for run in runs:
         check_size(run, steps)
-    models = [again(run, record_agents=run.network.size <= limits.MAX_RECORDED_AGENTS) for run in runs]
-    pictures = []
+    models = [again(run, record_agents=_first_size(run) <= limits.MAX_RECORDED_AGENTS) for run in runs]
+    pictures, firsts = [], [model.network for model in models]
     for now in range(steps + 1):
         for model in models if now else ():
-            model.step()
-        pictures.append([frames.picture(model) for model in models])
+            model.run_model(now)
+        pictures.append(list(map(frames.picture, models, firsts)))
     text, buffers = wire.encode(
         {
             "title": title,
@@ -50,7 +54,7 @@ def replay(runs: Sequence[Model], again: Callable[..., Model], fork_step: int = 
             "setup": {
                 "fork_step": fork_step,
                 "last_step": steps,
-                "branches": list(map(frames.branch, models)),
+                "branches": list(map(frames.branch, models, firsts)),
             },
             "histories": [frames.history(model, 0) for model in models],
             "pictures": pictures,

@@ -1,21 +1,23 @@
 """What one tab shows: a run, perhaps a fork, and the step. A refused change leaves it as it was."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
-from itinerant.model import MODELS, Model, model_named
-from itinerant.model.interventions import Intervention, SetParameters
+from itinerant.model import MODELS, Model
+from itinerant.model.interventions import Intervention, SetParameters, read_interventions
 from itinerant.model.network_files import NAMED_NETWORKS
+from itinerant.model.network_interventions import NETWORK_CHANGES
 from itinerant.model.networks import Network
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
 from itinerant.model.timeline import Timeline
 from itinerant.model.user_code import classes_in
 from itinerant.visualization import limits
+from itinerant.visualization.shelf import examples_beside
 
 NETWORKS = (*GENERATED_NETWORKS, *NAMED_NETWORKS)
 
@@ -28,6 +30,7 @@ class Session:
 
     def __init__(self, cls: type[Model], options: Mapping[str, Any] | None = None) -> None:
         self.own_class, self.options = cls, dict(options or {})
+        self.newcomers: list[type] = []  # the viewer's own classes that interventions may bring in
         self.branches: list[Timeline] = []
         self.step = self.fork_step = 0
         self.revision = 0  # counts the changes after which what a viewer holds is out of date
@@ -38,37 +41,69 @@ class Session:
 
     @property
     def name(self) -> str:
-        return self.target.model.description.name
+        """Of the model on show, as a viewer chooses it."""
+        return self._example_name(type(self.target.model)) or self.target.model.description.name
 
     @property
     def last_step(self) -> int:
-        return min(limits.last_step(branch.model.network.size) for branch in self.branches)
+        """The furthest that the page will go."""
+        return min(limits.last_step(branch.first_network.size) for branch in self.branches)
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the step on show is the last, since no model is `running` any more."""
+        return all(self._is_over(branch) for branch in self.branches)
+
+    def _is_over(self, branch: Timeline) -> bool:
+        return self.step >= branch.steps and not branch.model.running
+
+    def shown(self, branch: int = -1) -> Model:
+        """A branch at the step on show, or at its end if that came first. Only to be read."""
+        return self.branches[branch].peek(min(self.step, self.branches[branch].steps))
 
     @property
     def models(self) -> dict[str, type[Model]]:
-        """Those that a viewer can choose from, by name."""
+        """Those that a viewer can choose from, by name, beside the `examples`."""
         own = self.own_class.with_classes(self.options.get("agent_class"), self.options.get("world_class"))
         return {**MODELS, own.description.name: own}
 
     @property
+    def examples(self) -> dict[str, type[Model]]:
+        return examples_beside(self.own_class.description.name, self.classes)
+
+    def _example_name(self, cls: type | None) -> str | None:
+        return next((name for name, each in self.examples.items() if each is cls), None)
+
+    @property
     def classes(self) -> list[type]:
         """The viewer's own, which a scenario may name."""
-        return classes_in(self.own_class, self.options.get("agent_class"), self.options.get("world_class"))
+        given = self.options.get("agent_class"), self.options.get("world_class")
+        return classes_in(self.own_class, *given, *self.newcomers)
 
     def class_for(self, name: str) -> type[Model]:
-        return self.models.get(name) or model_named(name)
+        known = self.models | self.examples
+        if name not in known:
+            raise unknown_name(name, known, "model")
+        return known[name]
+
+    def recipe(self, scenario: Scenario, **options: Any) -> tuple[type[Model], dict[str, Any]]:
+        """The scenario's class and all its arguments but the seed, with the viewer's own classes."""
+        name = self._example_name(scenario.model_class) or scenario.model
+        cls, own = self.class_for(name), {}
+        if name == self.own_class.description.name:
+            cls, own = self.own_class, self.options
+        given = own.get("agent_class"), own.get("world_class")
+        size = limits.population(cls.with_classes(*given, scenario.interventions), scenario.parameters)
+        limits.check("steps with so many agents", scenario.steps, limits.last_step(size))
+        limits.check_interventions(each["kind"] for each in scenario.interventions)
+        options = {"record_agents": size <= limits.MAX_RECORDED_AGENTS} | own | options
+        options["record_agents"] |= "agent_reporters" in options
+        return cls, {"interventions": scenario.interventions, **scenario.parameters, **options}
 
     def build(self, scenario: Scenario, **options: Any) -> Model:
-        """The scenario's model at step 0, with the viewer's own classes."""
-        cls = self.class_for(scenario.model)
-        size = limits.population(cls, scenario.parameters)
-        limits.check("steps with so many agents", scenario.steps, limits.last_step(size))
-        limits.check("interventions", len(scenario.interventions), limits.MAX_INTERVENTIONS)
-        options = {"record_agents": size <= limits.MAX_RECORDED_AGENTS, **options}
-        if scenario.model == self.own_class.description.name:
-            cls, options = self.own_class, self.options | options
-            options["record_agents"] |= "agent_reporters" in options
-        return cls(rng=scenario.seed, interventions=scenario.interventions, **scenario.parameters, **options)
+        """The scenario's model at step 0."""
+        cls, arguments = self.recipe(scenario, **options)
+        return cls(rng=scenario.seed, **arguments)
 
     def read(self, content: str | bytes, note: str = "") -> Scenario:
         """A scenario that came from a browser. `note` says where its network is from."""
@@ -78,9 +113,9 @@ class Session:
         with suppress(ValueError, LookupError, TypeError, RecursionError, OverflowError):
             asked = float(json.loads(content)["parameters"]["n_agents"])
         limits.check("agents", asked, limits.MAX_AGENTS)
-        scenario = Scenario.from_json(content, self.classes)
+        scenario = Scenario.from_json(content, [*self.examples.values(), *self.classes])
         for name, given in scenario.class_arguments.items():
-            if given != self.options.get(name):
+            if given != self.options.get(name) or self._example_name(scenario.model_class):
                 raise ValueError(
                     f"This scenario was run with another {name} than this page was started with."
                 )
@@ -92,7 +127,8 @@ class Session:
 
     def open(self, *scenarios: Scenario, step: int = 0, fork_step: int = 0) -> None:
         """Show one scenario, or two side by side."""
-        if len(scenarios) not in (1, 2) or scenarios[0].model != scenarios[-1].model:
+        names = {self._example_name(each.model_class) or each.model for each in scenarios}
+        if len(scenarios) not in (1, 2) or len(names) > 1:
             raise ValueError("The page shows one run, or two of the same model.")
         step = whole_number("The step", step, 0, MAX_STEPS)
         fork_step = whole_number("The step of the fork", fork_step, 0, MAX_STEPS)
@@ -126,12 +162,17 @@ class Session:
         step = whole_number("The step", step, 0, MAX_STEPS)
         limits.check("steps with so many agents", step, self.last_step)
         _reach(self.branches, step)
-        self.step = step
+        self.step = min(step, max(branch.steps for branch in self.branches))
 
     def reset(self, seed: Any = None) -> None:
         """Start again with the parameters now in force, and with no fork or interventions."""
         seed = self.target.model.seed if seed is None else read_seed(seed)
-        self.open(Scenario(self.name, seed, 0, dict(self.target.peek(self.step).parameters)))
+        self.open(Scenario(self.name, seed, 0, self._declared(self.shown().parameters)))
+
+    def _declared(self, parameters: Any) -> dict[str, Any]:
+        """Without those that only a newcomer's class has."""
+        declared = self.class_for(self.name).description.parameters.declared()
+        return {name: value for name, value in dict(parameters).items() if name in declared}
 
     def fork(self) -> None:
         if len(self.branches) == 1:
@@ -145,28 +186,35 @@ class Session:
 
     def set(self, values: Mapping[str, Any]) -> None:
         """Change parameters: in mid-run if they can, and otherwise from the start."""
-        cls, present = self.class_for(self.name), self.target.peek(self.step).parameters
+        model, present = self.target.model, self.shown().parameters
+        cls = type(model).with_classes(model.agent_class, model.world_class, model.interventions)
         wanted = overlaid(present, values)
         limits.population(cls, wanted)
         checked = cls.read_parameters(wanted)
         changes = {name: getattr(checked, name) for name in values}
         if all(value == getattr(present, name) for name, value in changes.items()):
             return
-        if self.target.steps > 0 and all(checked.declared()[name].live for name in values):
+        is_under_way = self.target.steps > 0 and not self._is_over(self.target)
+        if is_under_way and all(checked.declared()[name].live for name in values):
             self._set_live(changes)
         else:
-            self._restart(wanted)
+            self._restart(wanted if model.steps == 0 else self._declared(wanted))
 
     def use_preset(self, title: str) -> None:
         self._restart(preset(self.target.model, title))
 
     def intervene(self, kind: str, details: Mapping[str, Any]) -> None:
         """Intervene at the step on show. In the past that forks the run, so that its future is not lost."""
-        limits.check("interventions", len(self.target.model.interventions) + 1, limits.MAX_INTERVENTIONS)
+        limits.check_interventions([*(each.kind for each in self.target.model.interventions), kind])
+        if self._is_over(self.target):
+            raise ValueError(f"This run ended at step {self.target.steps:,}. Rewind to intervene in it.")
         changed = self.target.fork(self.step)
         model, data = changed.model, {**details, "step": self.step, "kind": kind}
-        (asked,) = model.read_interventions([data], model.initial_parameters)
+        (asked,) = read_interventions([data], model.description.interventions, model.initial_parameters)
         model.intervene(**asked.settled(model).as_data())
+        limits.check_size(model)
+        if isinstance(asked, NETWORK_CHANGES):
+            _check_future(changed)
         self._branch_off(changed)
 
     def remove(self, branch: int, place: int) -> None:
@@ -174,7 +222,11 @@ class Session:
         branches, old = list(self.branches), self.branches[branch]
         kept = list(old.model.interventions)
         since = kept.pop(whole_number("The intervention", place, 0, len(kept) - 1)).step
-        branches[branch] = self._revised(old, kept, since, old.steps)
+        try:
+            branches[branch] = self._revised(old, kept, since, old.steps)
+            _check_future(branches[branch])
+        except ValueError as error:
+            raise ValueError(f"The rest of the run needs that one. {error.__cause__ or error}") from None
         self._show(branches, self.step, min(self.fork_step, since))
 
     def _set_live(self, values: dict[str, Any]) -> None:
@@ -221,15 +273,13 @@ class Session:
 
     def _timeline(self, scenario: Scenario) -> Timeline:
         timeline = Timeline(self.build(scenario))
-        people = list(timeline.model.network.nodes)
-        timeline.run_for(scenario.steps)
-        if list(timeline.model.network.nodes) != people:
-            raise ValueError(f"The page cannot show a run in which people come or go. {limits.ELSEWHERE}")
+        _reach([timeline], scenario.steps)
         return timeline
 
     def _show(self, branches: list[Timeline], step: int, fork_step: int) -> None:
         _reach(branches, step)
-        self.branches, self.step, self.fork_step = branches, step, fork_step
+        self.branches, self.fork_step = branches, fork_step
+        self.step = min(step, max(branch.steps for branch in branches))
         self.revision += 1
 
 
@@ -273,7 +323,33 @@ def preset(model: Model, title: str) -> dict[str, Any]:
     return dict(presets[title])
 
 
+def node_named(model: Model, name: str) -> Hashable:
+    """A browser knows an agent only by its node as text."""
+    for node in model.network.nodes:
+        if str(node) == str(name):
+            return node
+    raise ValueError(f"Agent {name} is not here at step {model.steps:,}.")
+
+
 def _reach(branches: list[Timeline], step: int) -> None:
     for branch in branches:
-        if step > branch.steps:
-            branch.run_for(step - branch.steps)
+        stride = 1  # which stays short while the population grows, so that it cannot far outgrow the limit
+        while step > branch.steps and branch.model.running:
+            size = limits.check_size(branch.model)
+            branch.run_for(min(stride, step - branch.steps))
+            stride = 1 if branch.model.network.size > size else 4 * stride
+
+
+def _check_future(branch: Timeline) -> None:
+    """Refuse now what would stop the run later, such as sending home someone who is to get a tie."""
+    later = [each for each in branch.model.interventions if each.step > branch.steps and each.people()]
+    if later:
+        trial = branch.fork(branch.steps)
+        for each in later:
+            try:
+                _reach([trial], min(each.step, limits.last_step(branch.first_network.size)))
+            except ValueError as error:
+                what = f"“{each.label()}”" if each.label() else "the list of contacts"
+                raise ValueError(
+                    f"That would get in the way of {what} at step {each.step:,}. {error}"
+                ) from error

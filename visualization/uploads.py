@@ -37,7 +37,9 @@ def preview(content: bytes, filename: str, **choices: Any) -> dict[str, Any]:
     except ValueError as error:  # other choices may give a smaller network
         return shown | {"unclear": str(error)}
     read = Network.from_graph(found.graph)
-    return shown | {"people": frames.people(read) | {"pairs": read.pairs.astype(np.uint16)}}
+    return shown | {
+        "people": frames.people(read, read) | {"note": read.note} | {"pairs": read.pairs.astype(np.uint16)}
+    }
 
 
 def _roles(found: Preview) -> list[str]:

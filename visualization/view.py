@@ -8,15 +8,29 @@ from typing import Any, Self
 import anywidget
 import traitlets
 
-from itinerant.model import Model, WorkshopModel, model_named
+from itinerant.model import Model, WorkshopModel
+from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import read_seed
 from itinerant.model.timeline import Timeline
+from itinerant.model.user_code import find_model
 from itinerant.visualization import wire
 from itinerant.visualization.commands import Commands
 from itinerant.visualization.session import Session
 
-SCRIPTS = ("line", "history", "reading", "settings", "upload", "why", "findings", "compare", "panels", "main")
+SCRIPTS = (
+    "line",
+    "history",
+    "reading",
+    "settings",
+    "upload",
+    "why",
+    "findings",
+    "compare",
+    "people",
+    "panels",
+    "main",
+)
 
 
 class LiveView(anywidget.AnyWidget):
@@ -31,7 +45,7 @@ class LiveView(anywidget.AnyWidget):
     stored_as = traitlets.Unicode("").tag(sync=True)
 
     def __init__(self, model: type[Model] | str = WorkshopModel, /, **arguments: Any) -> None:
-        cls = model_named(model) if isinstance(model, str) else model
+        cls = find_model(model) if isinstance(model, str) else model
         if not (isinstance(cls, type) and issubclass(cls, Model)):
             raise ValueError("LiveView takes a model's class and arguments: LiveView(WorkshopModel, rng=1).")
         self._commands = Commands(Session(cls))
@@ -43,10 +57,14 @@ class LiveView(anywidget.AnyWidget):
 
     def _open(self, arguments: dict[str, Any]) -> None:
         session = self._commands.session
-        cls = session.own_class.with_classes(arguments.get("agent_class"), arguments.get("world_class"))
+        given = arguments.pop("interventions", ())
+        session.newcomers = newcomer_classes(given)
+        cls = session.own_class.with_classes(
+            arguments.get("agent_class"), arguments.get("world_class"), given
+        )
         about = cls.description
         seed = read_seed(arguments.pop("rng" if "rng" in arguments else "seed", about.look.seed))
-        given, declared = arguments.pop("interventions", ()), about.parameters.declared()
+        declared = about.parameters.declared()
         session.options = {name: arguments.pop(name) for name in list(arguments) if name not in declared}
         checked = cls.read_interventions(given, cls.read_parameters(arguments))
         session.open(Scenario(about.name, seed, 0, arguments, tuple(each.as_data() for each in checked)))

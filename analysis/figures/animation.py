@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -17,6 +18,16 @@ MOST_FRAMES = 135
 MILLISECONDS = 250  # a frame; a group that flips at every one then flashes twice a second
 
 
+class Scene(NamedTuple):
+    """Those present at one step, and their links."""
+
+    names: Sequence[object]
+    places: np.ndarray
+    values: np.ndarray
+    pairs: np.ndarray
+    weights: np.ndarray
+
+
 def shown_steps(last: int) -> list[int]:
     """An odd stride, since an even one would hide a group that flips at every step."""
     return sorted({*range(0, last, -(-last // (MOST_FRAMES - 1)) | 1), last})
@@ -24,18 +35,17 @@ def shown_steps(last: int) -> list[int]:
 
 def animation(
     title: str,
-    places: np.ndarray,
     people: People,
-    links: Sequence[tuple[np.ndarray, np.ndarray]],
+    scenes: Sequence[Scene],
     chart: tuple[str, Mapping[str, np.ndarray]],
     marks: Marks,
 ) -> bytes:
-    """`people.values` has a row for each of `shown_steps`, and `links` has its pairs and weights."""
+    """There is a scene for each of `shown_steps`, and `people` says how to colour it."""
     figure = new_figure(6, 6)
     canvas = FigureCanvasAgg(figure)
     group, series = figure.subplots(2, height_ratios=[4, 1])
     figure.suptitle(title, fontweight="bold", parse_math=False)
-    draw_chart(series, *chart, size=9)
+    draw_chart(series, *chart, people, size=9)
     series.set_xlabel("Step", fontsize=9)
     draw_marks([series], marks, 8, 80)
     group.set(xlim=(-1.15, 1.15), ylim=(1.2, -1.15))
@@ -45,25 +55,26 @@ def animation(
     )
     lines = LineCollection([])
     group.add_collection(lines)
-    dots = group.scatter(*places.T, s=min(7000 / len(places), 600), edgecolors="white")
+    dots = group.scatter([], [], edgecolors="white")
     moving = [lines, dots, cursor := series.axvline(0, color="black"), counter := group.text(-1.15, -1.2, "")]
-    if len(places) <= MAX_NAMED:
-        moving += name_agents(group, people.names, places, 2 + dots.get_sizes()[0] ** 0.5 / 2)
     for artist in moving:
         artist.set_animated(True)
     canvas.draw()
     background, frames = canvas.copy_from_bbox(figure.bbox), []
-    for row, step in enumerate(shown_steps(len(next(iter(chart[1].values()))) - 1)):
-        pairs, weights = links[row]
-        lines.set(
-            segments=places[pairs], color=[(0.3, 0.35, 0.4, 0.15 + 0.45 * w) for w in weights.clip(0, 1)]
-        )
-        dots.set(facecolor=people.colours(people.values[row]))
+    for step, scene in zip(shown_steps(len(next(iter(chart[1].values()))) - 1), scenes, strict=True):
+        size, shades = min(7000 / len(scene.places), 600), 0.15 + 0.45 * scene.weights.clip(0, 1)
+        lines.set(segments=scene.places[scene.pairs], color=[(0.3, 0.35, 0.4, each) for each in shades])
+        dots.set(offsets=scene.places, sizes=[size], facecolor=people.colours(scene.values))
+        names: list[Any] = []
+        if len(scene.names) <= MAX_NAMED:
+            names = name_agents(group, scene.names, scene.places, 2 + size**0.5 / 2)
         cursor.set_xdata([step])
         counter.set_text(f"Step {step}")
         canvas.restore_region(background)
-        for artist in moving:
+        for artist in (*moving, *names):
             figure.draw_artist(artist)
+        for name in names:
+            name.remove()
         picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
         frames.append(picture.quantize(128, Image.Quantize.FASTOCTREE))
     file = io.BytesIO()

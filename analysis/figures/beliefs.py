@@ -27,20 +27,24 @@ def culture_figure(
     marks: Marks = (),
     names: Sequence[object] = (),
 ) -> Figure:
-    """The square on the first and last day, and every belief between. Each array is days by agents."""
+    """The square on the first and last day, and every belief between.
+
+    Each array is days by agents, with NaN for the absent.
+    """
     figure = new_figure(*((13, 10) if 20 < len(names) <= MAX_NAMED else (11, 8)))
     axes = figure.subplot_mosaic([["first", "last"], ["time", "time"]])
     figure.suptitle(title, fontweight="bold", parse_math=False)
-    draw_square(axes["first"], beliefs[0], rogues[0], hosts[0], "The square on day 0 (a star is a rogue)")
-    draw_square(axes["last"], beliefs[-1], rogues[-1], hosts[-1], f"Day {len(beliefs) - 1}, with its visits")
+    titles = "The square on day 0 (a star is a rogue)", f"Day {len(beliefs) - 1}, with its visits"
+    for square, day, heading in zip(("first", "last"), (0, -1), titles, strict=True):
+        draw_square(axes[square], beliefs[day], rogues[day], hosts[day], heading)
+        if 0 < len(names) <= MAX_NAMED:
+            present = np.flatnonzero(~np.isnan(beliefs[day]))
+            name_agents(axes[square], [names[each] for each in present], spiral(len(names))[present], 8)
+            axes[square].set_aspect("auto")
     draw_beliefs(
         axes["time"], beliefs, rogues, "Each ordinary agent's belief, and their mean", old_idea=False
     )
     draw_marks([axes["time"]], marks)
-    if 0 < len(names) <= MAX_NAMED:
-        for square in ("first", "last"):
-            name_agents(axes[square], names, spiral(len(names)), 8)
-            axes[square].set_aspect("auto")
     figure.colorbar(axes["first"].collections[1], ax=axes["last"], label="Belief in the new idea", shrink=0.8)
     return figure
 
@@ -49,10 +53,10 @@ def draw_square(axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, hosts: np.n
     """Agents on a spiral, coloured by belief, with a line for each visit (Figure 6)."""
     count = min(len(beliefs), MOST_AGENTS)
     places = spiral(count)
-    visits = [(places[visitor], places[host]) for visitor, host in enumerate(hosts[:count]) if host < count]
+    visits = [places[[visitor, int(host)]] for visitor, host in enumerate(hosts[:count]) if host < count]
     axes.add_collection(LineCollection(visits, colors=GREY, linewidths=0.8, zorder=0))
     size = min(9000 / count, 200)
-    for shown, marker, scale in ((~rogues[:count], "o", 1), (rogues[:count], "*", 2.5)):
+    for shown, marker, scale in ((rogues[:count] == 0, "o", 1), (rogues[:count] == 1, "*", 2.5)):
         colours = beliefs[:count][shown]
         style = {"cmap": IDEAS, "vmin": 0, "vmax": 1, "edgecolors": "#444444", "linewidths": 0.5}
         axes.scatter(*places[shown].T, s=size * scale, c=colours, marker=marker, **style)  # type: ignore[arg-type,misc]
@@ -65,7 +69,7 @@ def draw_beliefs(
     axes: Axes, beliefs: np.ndarray, rogues: np.ndarray, title: str, old_idea: bool = True
 ) -> None:
     """Support over the days for the old idea, as the paper plots it (Figure 9), or else for the new."""
-    support = np.ma.masked_array(1 - beliefs if old_idea else beliefs, rogues)
+    support = np.ma.masked_array(1 - beliefs if old_idea else beliefs, rogues != 0)
     days = np.arange(len(beliefs))
     sample = np.s_[:: 1 + len(days) // MOST_DAYS, :: 1 + beliefs.shape[1] // MOST_AGENTS]
     dots = support[sample]

@@ -92,10 +92,11 @@ def draw_actions(
     axes: Axes, steps: np.ndarray, actions: np.ndarray, names: Sequence[str], agents: Sequence[str]
 ) -> None:
     n_steps, n_agents = actions.shape
-    n_actions = len(names) or int(actions.max()) + 1
+    n_actions = len(names) or int(np.nanmax(actions)) + 1
     colours = {2: (GREY, VERMILION), 3: (GREY, BLUE, VERMILION)}.get(n_actions, (GREY, *PALETTE))
     sample = actions[np.ix_(spread_out(n_steps, MAX_RASTER[1]), spread_out(n_agents, MAX_RASTER[0]))]
-    # A negative action means none yet, as in the initial state.
+    # A negative action means none yet, as in the initial state, and NaN that the agent is absent.
+    sample = np.nan_to_num(sample, nan=-1)
     pixels = np.where(
         sample.T[..., None] < 0, 1.0, np.array([to_rgb(c) for c in colours])[sample.T.astype(int)]
     )

@@ -1,12 +1,13 @@
-"""The look of every figure. The colours are Okabe and Ito's, which colour-blind viewers tell apart."""
+"""The look of every figure."""
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from itinerant.analysis.figures.colours import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from itinerant.analysis.figures.names import fonts_for
 
-BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-SKY, PURPLE, GREY = "#56B4E9", "#CC79A7", "#C4C9CF"
+__all__ = ["BLUE", "GREEN", "GREY", "ORANGE", "PALETTE", "PURPLE", "SKY", "VERMILION", "label", "new_figure"]
+
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 
 

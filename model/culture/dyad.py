@@ -57,6 +57,8 @@ class DyadModel(ConversationModel):
             colour="belief",
             legend=("Old idea", "New idea"),
             graded=True,
+            scale=(0.0, 1.0),
+            camps=True,
             links="Conversation",
             charts={"Belief in the new idea": {"belief_1": "agent 0", "belief_2": "agent 1"}},
         ),

@@ -51,6 +51,8 @@ class CultureModel(ConversationModel):
             colour="belief",
             legend=("Old idea", "New idea"),
             graded=True,
+            scale=(0.0, 1.0),
+            camps=True,
             links="Today's visit",
             arrows=True,
             badges={"is_rogue": "Rogue", "has_strong_bias": "Strong bias"},

@@ -109,6 +109,13 @@ class WorkshopModel(ExpressionModel):
                     "Set collective trust at a stroke, as a good warm-up or a harsh remark might.",
                     {"value": ("New level of trust", 1.5), "beliefs": ("The agents believe it too", True)},
                 ),
+                Offer(
+                    "add_agent",
+                    "Bring in a facilitator",
+                    "A newcomer who is tied to everyone and, at 0, never tires of expressing.",
+                    {"express_cost": ("Stamina it spends on expressing", 0.0)},
+                    newcomer="Facilitator",
+                ),
             ),
         ),
         diagnosed_columns=("expression_rate", "trust", "mean_empowerment", "mean_stamina"),

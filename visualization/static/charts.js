@@ -7,25 +7,31 @@ const PENS = [[VERMILION, 2.4], ["#39434e", 1.4], [GREEN, 1.8], [SKY, 1.8], [PUR
 /** What the viewer holds of one run: its set-up, its history so far, and the frame on show. */
 class Branch {
   constructor(setup) {
-    Object.assign(this, setup, { rows: 0, series: {}, ranges: {}, raster: [] });
-    this.named = Boolean(this.labels?.some((label) => label.length > 2)); // too long to go inside an agent
+    Object.assign(this, setup, setup.people, { rows: 0, series: {}, ranges: {}, raster: [], extent: [Infinity, -Infinity] });
+    // Names that are too long to go inside an agent need seats in rows, unless they are few.
+    this.named = 4 * (this.labels?.filter((label) => label.length > 2).length ?? 0) > this.names.length;
   }
 
   take(frame) {
     for (const [name, values] of Object.entries(frame.series)) {
-      const series = (this.series[name] ??= []), range = (this.ranges[name] ??= [0, 1]);
-      values.forEach((value, at) => {
-        series[frame.from + at] = value;
-        if (!Number.isFinite(value)) return;
-        range[0] = Math.min(range[0], value);
-        range[1] = Math.max(range[1], value);
-      });
+      const series = (this.series[name] ??= []);
+      values.forEach((value, at) => (series[frame.from + at] = value));
+      widen((this.ranges[name] ??= [0, 1]), values);
     }
-    const size = this.names.length;
+    if (!frame.raster) Object.assign(this, { raster: [], everyone: null });
+    if (frame.raster instanceof Float32Array) widen(this.extent, frame.raster);
+    this.everyone = frame.everyone ?? this.everyone; // all who were ever present, who have a row each
+    const size = this.everyone?.names.length;
     for (let at = 0; frame.raster && at < frame.rows - frame.from; at++) {
       this.raster[frame.from + at] = frame.raster.subarray(at * size, (at + 1) * size);
     }
-    Object.assign(this, { frame, rows: frame.rows });
+    Object.assign(this, { rows: frame.rows, hasEnded: frame.has_ended });
+    this.show(frame);
+  }
+
+  /** Those who are present, with their places, come with a frame if they are not as at the start. */
+  show(frame) {
+    Object.assign(this, frame.people ?? this.people, { frame });
   }
 
   /** The parameters in force at `step`. */
@@ -68,7 +74,7 @@ class ChartView {
   layOut(pen, width) {
     const { page, branch } = this, { look } = page.catalogue, size = (this.size = width < 480 ? 11.5 : 13);
     const measure = (text, weight = 400) => ((pen.font = `${weight} ${size}px ${FONT}`), pen.measureText(text).width);
-    const labels = page.branches.flatMap((each) => (each.named ? each.labels : []));
+    const labels = page.branches.flatMap((each) => each.everyone?.labels ?? []).filter((label) => label.length > 2);
     this.left = clamp(Math.max(0, ...labels.map((label) => (measure(label) * 10.5) / size)) + 8, width < 300 ? 30 : 38, Math.max(38, width / 2.6));
     const indent = (this.indent = width > 440 && this.left < 40 ? this.left : 0);
     const lanes = Object.entries(look.charts).map(([title, columns]) => {
@@ -81,9 +87,9 @@ class ChartView {
       return { title, keys, head: lines * TEXT_LINE + 8, least: LEAST_PLOT, share: 1 };
     });
     if (page.branches.some((each) => each.raster.length)) {
-      const most = Math.max(...page.branches.map((each) => (each.labels ? each.names.length : 0)));
+      const most = Math.max(...page.branches.map((each) => each.everyone?.labels?.length ?? 0));
       const least = labels.length ? most * NAMED_ROW : Math.max(LEAST_PLOT, most <= 8 ? most * 9 : 48);
-      lanes.push({ title: `Each agent's ${spaced(look.colour)}`, head: TEXT_LINE + 6, least, share: labels.length ? 0.3 : lanes.length > 1 ? 1 : 0.5 });
+      lanes.push({ title: look.rows_title, head: TEXT_LINE + 6, least, share: labels.length ? 0.3 : lanes.length > 1 ? 1 : 0.5 });
     }
     return lanes;
   }
@@ -91,7 +97,8 @@ class ChartView {
   draw() {
     const { page } = this, width = this.canvas.clientWidth;
     if (width < 100) return;
-    if (width !== this.width) Object.assign(this, { width, lanes: this.layOut(this.canvas.getContext("2d"), width) });
+    const shape = [width, ...page.branches.map((each) => each.everyone?.names.length)].join();
+    if (shape !== this.shape) Object.assign(this, { width, shape, lanes: this.layOut(this.canvas.getContext("2d"), width) });
     const { lanes, left } = this, sum = (part) => lanes.reduce((total, lane) => total + part(lane), 0);
     let top = page.branches.some((each) => each.marks.length) || page.setup.fork_step ? 18 : 0;
     const needed = top + sum((lane) => lane.head + lane.least + 6) + 18;
@@ -142,12 +149,12 @@ class ChartView {
       line(pen, left, y(value), this.width - RIGHT, y(value), "#dde2e7");
       write(pen, number(value, digits), left - 5, y(value), { align: "right", size: 11, most: left - 5 });
     }
-    const last = Math.min(branch.rows - 1, this.first + this.span), now = clamp(page.step, this.first, last);
+    const last = Math.min(branch.rows - 1, this.first + this.span), now = clamp(page.step, this.first, last), at = Math.min(page.step, branch.rows - 1);
     keys.forEach((key, index) => {
-      const [colour, thickness] = this.penFor(key.name, index), series = branch.series[key.name], level = top + key.y;
+      const [colour, thickness] = this.penFor(key, index), series = branch.series[key.name], level = top + key.y;
       line(pen, key.x, level, key.x + 12, level, colour, thickness + 0.5);
       const length = write(pen, `${key.text} `, key.x + 16, level, { size });
-      write(pen, number(series[page.step]), key.x + 16 + length, level, { colour: INK, size });
+      write(pen, number(series[at]), key.x + 16 + length, level, { colour: INK, size });
       // What lies ahead of the step on show is faint.
       for (const [from, to, alpha] of [[now, last, 0.22], [this.first, now, 1]]) {
         Object.assign(pen, { strokeStyle: colour, lineWidth: thickness * clamp(this.width / 450, 0.6, 1), lineJoin: "bevel", globalAlpha: alpha });
@@ -158,29 +165,32 @@ class ChartView {
           pen.stroke();
         }
       }
-      outline(pen, "circle", x(page.step), y(series[page.step]), 3);
+      outline(pen, "circle", x(at), y(series[at]), 3);
       pen.fillStyle = colour;
-      if (this.shows(page.step)) pen.fill();
+      if (this.shows(at)) pen.fill();
     });
   }
 
   /** A line takes the colour of what it counts: "chatting" that of Chat, and "stamina" that of the gauge. */
-  penFor(name, index) {
+  penFor({ name, text }, index) {
     const { legend, gauge, graded } = this.page.catalogue.look;
-    const entry = legend.findIndex((each) => name.replace(/^(share|mean)_/, "").startsWith(each.toLowerCase()));
+    const states = legend.map((each) => each.toLowerCase().replace(/: yes$/, ""));
+    const entry = states.includes(text) ? states.indexOf(text) : name.startsWith("share_") ? -1 : states.findIndex((each) => name.startsWith(each));
     const own = gauge && name.endsWith(gauge[0]) ? GREEN : graded ? undefined : this.page.palette.colours[entry];
     const lead = graded && index === 0 ? this.page.palette.colours[1] : PENS[index % PENS.length][0];
-    return [own ?? lead, PENS[index % PENS.length][1]];
+    return [own === GREY ? "#7d8791" : (own ?? lead), states.includes(text) ? 2.2 : PENS[index % PENS.length][1]];
   }
 
   drawRaster(pen, upper, lower) {
-    const { page, branch, x } = this, size = branch.names.length, tall = (lower - upper) / size, columns = this.span + 1;
+    const { page, branch, x } = this;
     if (!branch.raster.length) return write(pen, "Too many agents for a row each", this.left, upper + 10, { most: this.width - this.left });
+    const { names, labels } = branch.everyone, size = names.length, tall = (lower - upper) / size, columns = this.span + 1;
+    const isRaw = branch.raster[0] instanceof Float32Array;
     const image = new ImageData(columns, size); // always as wide as the window, so that its stripes stand still
     for (let at = 0; at < Math.min(branch.rows - this.first, columns); at++) {
       const values = branch.raster[this.first + at], alpha = this.first + at > page.step ? 70 : 255;
-      for (let agent = 0, cell = 4 * at; agent < size; agent++, cell += 4 * columns) {
-        const colour = page.palette.bytes[values[agent]];
+      for (let agent = 0, cell = 4 * at; agent < values.length; agent++, cell += 4 * columns) {
+        const colour = page.palette.bytes[isRaw ? grade(values[agent], page.scale) : values[agent]];
         image.data[cell] = colour[0];
         image.data[cell + 1] = colour[1];
         image.data[cell + 2] = colour[2];
@@ -193,7 +203,7 @@ class ChartView {
     const start = x(this.first - 0.5), edge = Math.min(this.left, start) - 4;
     pen.drawImage(this.strip, 0, 0, columns, size, start, upper, x(columns) - x(0), lower - upper);
     for (let agent = 0; agent < size; agent++) {
-      const chosen = agent === page.selected, label = branch.labels && tall >= 9 ? branch.labels[agent] : chosen && "▶";
+      const chosen = names[agent] === page.selected, label = labels && tall >= 9 ? labels[agent] : chosen && "▶";
       if (label) write(pen, label, edge, upper + (agent + 0.5) * tall, { align: "right", size: Math.min(10.5, Math.max(tall, 9)), most: edge, bold: chosen, colour: chosen ? VERMILION : INK });
       if (branch.named) line(pen, start, upper + agent * tall, this.width, upper + agent * tall, "#fff");
     }

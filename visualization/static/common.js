@@ -1,10 +1,13 @@
 // Colours, and small helpers for the DOM and for canvases.
 
-// Okabe and Ito's colours, as in analysis/figures/style.py.
+// Okabe and Ito's colours, as in analysis/figures/colours.py.
 const BLUE = "#0072B2", ORANGE = "#E69F00", GREEN = "#009E73", VERMILION = "#D55E00";
 const SKY = "#56B4E9", PURPLE = "#CC79A7", GREY = "#C4C9CF", INK = "#1c2733", MUTED = "#55616e", PLUM = "#8b3f6b";
 const FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif";
 const BRANCHES = ["Original", "Fork"];
+
+const ABSENT = 255; // in a raster of bytes
+const SHAPES = ["circle", "square", "star", "triangle"];
 
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -16,20 +19,34 @@ const titled = (name) => name[0].toUpperCase() + spaced(name.slice(1));
 
 function number(value, digits = 2) {
   if (value === null || value === undefined) return "–";
+  if (typeof value === "string") return value;
+  if (Number.isNaN(value)) return "–";
   if (typeof value === "boolean") return value ? "yes" : "no";
   const text = Math.abs(value) >= 1e5 ? value.toExponential(1) : value.toFixed(digits);
   return text.replace(/^-(?=[0.]*$)/, "").replace("-", "−");
 }
 
+/** As few digits as will do, for the end of a scale or a count. */
+const brief = (value) => (Number.isInteger(value) ? number(value, 0) : typeof value === "number" ? `${Number(value.toPrecision(4))}`.replace("-", "−") : number(value));
+
+/** The byte that colours a number on a scale. */
+const grade = (value, [low, high]) => (Number.isNaN(value) ? ABSENT : Math.round(clamp((value - low) / (high - low), 0, 1) * (ABSENT - 1)));
+
+/** Widens `range` to take in `values`. */
+function widen(range, values) {
+  for (const value of values) if (Number.isFinite(value)) (range[0] = Math.min(range[0], value)), (range[1] = Math.max(range[1], value));
+  return range;
+}
+
 /** The colour and shape for each entry of a legend, and the colour of each byte of a raster. */
 function paletteOf(look) {
-  const three = look.legend.length > 2;
-  const colours = look.graded ? [ORANGE, BLUE] : three ? [GREY, BLUE, ORANGE, GREEN, PURPLE, SKY] : [GREY, ORANGE];
-  const shapes = look.graded ? ["circle", "circle"] : three ? ["circle", "square", "star", "diamond", "square", "star"] : ["circle", "star"];
+  const colours = look.graded ? [ORANGE, BLUE] : look.colours;
+  const shapes = colours.map((_, at) => (look.graded ? "circle" : look.legend.length > 2 ? SHAPES[at % SHAPES.length] : ["circle", "star", "square"][at]));
   const [low, middle, high] = [ORANGE, "#d3d6da", BLUE].map(rgb); // the new idea is blue, as in the paper
   const bytes = Array.from({ length: 256 }, (_, byte) => {
-    if (!look.graded) return rgb(byte ? (colours[byte] ?? PURPLE) : "#e9ecef");
-    const share = Math.min(1, Math.abs(byte - 127.5) / 110);
+    if (byte === ABSENT) return [255, 255, 255];
+    if (!look.graded) return rgb(colours[byte] === GREY ? "#e3e7eb" : (colours[byte] ?? colours.at(-1)));
+    const share = Math.min(1, Math.abs(byte - 127) / 110);
     return middle.map((part, at) => Math.round(part + share * ((byte < 128 ? low : high)[at] - part)));
   });
   return { colours, shapes, bytes, css: bytes.map((parts) => `rgb(${parts})`) };

@@ -102,7 +102,7 @@ class ComparePanel {
       h("div.key.name", {}, report.labels.map((label, side) => h(`span.side${side}`, {}, h("u"), label))),
       report.outcomes.map((each) => comparedOutcome(each, report)),
       h("p.hint", {}, `Means after ${report.steps} steps, each with its 95% interval. A difference is the second less the first, paired by seed.`),
-      report.caveat && h("p.caveat", {}, report.caveat));
+      report.notes.map((note) => h("p.hint", {}, note)), report.caveat && h("p.caveat", {}, report.caveat));
     if (first && this.results.offsetTop > this.page.panel.clientHeight / 2) this.results.scrollIntoView({ block: "start" });
   }
 }

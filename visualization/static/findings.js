@@ -59,10 +59,11 @@ function paperTest({ test, caveat, frozen, min_rows }) {
     h("h3", {}, "Residence times"), histogram("Stays in a ruin, by length", counts, ["1", `${counts.length * bin} steps in one ruin`], () => BLUE)];
 }
 
-function camps({ camps: { histogram: counts, links } }, { catalogue: { look }, palette }) {
-  return [h("h3", {}, "Camps"), h("p.hint", {}, `Agents by ${spaced(look.colour)}.`, look.uncounted && ` Here, as in the charts, each ${look.badges[look.uncounted].toLowerCase()} is left out.`),
-    histogram("Agents by camp", counts, look.legend, (at) => palette.colours[Math.round(at / 19)]),
-    look.arrows && [h("h3", {}, `${look.links}s`), h("table", {}, row(["From", ...look.legend.map((name) => `To ${name.toLowerCase()}`)], "th"),
+function camps({ camps: { histogram: counts, links, scale } }, { catalogue: { look }, palette }) {
+  return [h("h3", {}, look.camps ? "Camps" : "Spread"), h("p.hint", {}, `Agents by ${spaced(look.colour)}.`, look.uncounted && ` Here, as in the charts, each ${look.badges[look.uncounted].toLowerCase()} is left out.`),
+    look.camps ? histogram("Agents by camp", counts, look.legend, (at) => palette.colours[Math.round(at / 19)])
+      : histogram(`Agents by ${spaced(look.colour)}`, counts, scale.map(brief), (at) => palette.css[grade(at, [0, 19])]),
+    links && look.arrows && [h("h3", {}, `${look.links}s`), h("table", {}, row(["From", ...look.legend.map((name) => `To ${name.toLowerCase()}`)], "th"),
       look.legend.map((name, camp) => h("tr", {}, h("th", {}, name), h("td", {}, links[2 * camp]), h("td", {}, links[2 * camp + 1]))))]];
 }
 

@@ -11,10 +11,11 @@ class Page extends Stage {
   constructor(model, host) {
     super();
     const history = new History(model.get("stored_as")), { tab = "Settings", lesson = null, selected = null, focus = 0 } = history.view;
-    Object.assign(this, { history, tab, lesson, selected, focus, panels: {}, scrolls: {}, changes: 0, pending: 0, reader: new Reader(this) });
+    Object.assign(this, { history, tab, lesson, selected: selected === null ? null : `${selected}`, focus, panels: {}, scrolls: {}, changes: 0, pending: 0, reader: new Reader(this) });
     this.line = new Line(model, () => ({
       model: this.catalogue?.name, revision: this.setup?.revision, rows: this.branches.map((branch) => branch.rows),
       asked: this.tab === "Why" && this.selected !== null ? { agent: this.selected, branch: this.focus } : null,
+      chosen: this.tab === "Intervene" ? this.selected : null,
     }), (reply) => this.receive(reply), () => this.repaint());
     this.layOut(host);
     this.listening = new AbortController();
@@ -108,21 +109,21 @@ class Page extends Stage {
       stored && button("Start afresh", () => this.change("show"))).hidden = false;
   }
 
-  receive({ catalogue, setup, frames, step, why, error }) {
+  receive({ catalogue, setup, frames, step, why, partners, interpreted = [], error }) {
     this.working.toggleAttribute("hidden", true);
     if (error) this.say(error, true);
     if (!frames) return;
-    const name = this.branches[this.focus]?.names[this.selected], first = !this.setup, wasForked = this.branches.length > 1;
+    const first = !this.setup, wasForked = this.branches.length > 1;
     if (catalogue) Object.assign(this, { catalogue, palette: paletteOf(catalogue.look), views: [] });
     if (setup) Object.assign(this, { setup, branches: setup.branches.map((each) => new Branch(each)) });
     frames.forEach((frame, at) => this.branches[at].take(frame));
-    Object.assign(this, { step, why });
+    Object.assign(this, { step, why, partners, interpreted });
     if (!setup) return;
     this.slip.hidden = true;
     this.root.firstChild.inert = this.player.element.inert = false;
     this.focus = this.branches.length < 2 ? 0 : first || wasForked ? this.focus : 1;
-    const place = first ? this.selected : catalogue ? null : this.branches[this.focus].names.indexOf(name);
-    this.selected = this.branches[this.focus].names[place] === undefined ? null : place;
+    const isKnown = this.branches.some(({ names, everyone }) => (everyone?.names ?? []).concat(names).includes(this.selected));
+    if (!isKnown || (catalogue && !first)) this.selected = null;
     if (catalogue) this.showModel();
     this.showBranches((at) => h("button.link", { "aria-label": `Keep the ${BRANCHES[at].toLowerCase()}`, onclick: () => this.change("keep", { branch: at }) }, "Keep this"));
     if (why && (why.agent !== this.selected || why.branch !== this.focus)) this.refresh();
@@ -135,9 +136,11 @@ class Page extends Stage {
     this.history.store("view", { heads, step, tab, lesson, selected, focus });
   }
 
-  go(command, details) {
+  async go(command, details) {
     if (!this.player.playing) this.say("");
-    return this.line.ask(command, details, { latest: command === "seek" });
+    const reply = await this.line.ask(command, details, { latest: command === "seek" });
+    if (reply.result) this.say(reply.result);
+    return reply;
   }
 
   play() {
@@ -177,7 +180,7 @@ class Page extends Stage {
     if (command === "keep") return "The other run was closed.";
     if (command === "remove") return "The run was replayed without that intervention.";
     if (before.heads.length < this.branches.length) return "That changed the past, so the run has forked. Press Play.";
-    if (this.target.rows > head) return command === "intervene" && !this.player.playing ? "Done. Its effect shows from the next step." : "";
+    if (this.target.rows > head) return ["intervene", "admit"].includes(command) && !this.player.playing ? "Done. Its effect shows from the next step." : "";
     if (this.step) return `The fork's steps after ${this.step} will be taken anew.${undo}`;
     return (this.branches.length > 1 ? "The fork starts again from step 0." : "A new run starts from step 0.") + undo;
   }
@@ -202,13 +205,15 @@ class Page extends Stage {
   }
 
   showModel() {
-    const { models, name, sentence, groups } = this.catalogue;
+    const { models, examples, name, sentence, groups } = this.catalogue;
     this.defaults = Object.fromEntries(Object.values(groups).flatMap(Object.entries).map(([each, about]) => [each, about.default]));
     if (!this.models.firstChild) {
       fill(this.models, Object.entries(models).map(([each, title]) => h("button", {
         value: each, onclick: () => this.chooseModel(each),
-      }, title)));
+      }, title)), (this.gallery = select("Gallery of models", [["", "Gallery…"], ...Object.entries(examples)], (each) => this.chooseModel(each))));
+      this.gallery.options[0].disabled = true;
     }
+    this.gallery.value = name in examples ? name : "";
     for (const each of this.models.children) each.ariaCurrent = each.value === name ? "page" : null;
     this.models.scrollLeft = this.models.querySelector("[aria-current]").offsetLeft - this.models.offsetLeft - 30;
     fill(this.sentence, sentence, " ", h("span", {}, "Click an agent to ask it why."));
@@ -216,9 +221,10 @@ class Page extends Stage {
     this.showPanel();
   }
 
-  chooseModel(name) {
+  async chooseModel(name) {
     this.player.pause();
-    if (name !== (this.pending ? this.chosen : this.catalogue.name)) this.change("model", { name: (this.chosen = name) });
+    if (name !== (this.pending ? this.chosen : this.catalogue.name)) await this.change("model", { name: (this.chosen = name) });
+    if (!this.pending) this.gallery.value = this.catalogue.name in this.catalogue.examples ? this.catalogue.name : "";
   }
 
   tabButton(name) {
@@ -230,7 +236,7 @@ class Page extends Stage {
     this.scrolls[this.tab] = this.panel.scrollTop; // so that a lesson is found again where it was left
     this.tab = tab;
     if (this.isRefusal) this.say("");
-    if (tab === "Why") this.refresh();
+    if (tab === "Why" || (tab === "Intervene" && this.selected !== null)) this.refresh();
     this.showPanel();
     this.repaint();
   }

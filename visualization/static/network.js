@@ -4,7 +4,7 @@ function outline(pen, shape, x, y, radius) {
   pen.beginPath();
   if (shape === "circle") return pen.arc(x, y, radius, 0, 2 * Math.PI);
   if (shape === "square") return pen.roundRect(x - 0.88 * radius, y - 0.88 * radius, 1.76 * radius, 1.76 * radius, radius / 4);
-  const [corners, outer, inner] = shape === "star" ? [16, 1.2, 0.84] : [4, 1.45, 1.45];
+  const [corners, outer, inner] = { star: [16, 1.2, 0.84], triangle: [3, 1.35, 1.35], diamond: [4, 1.45, 1.45] }[shape];
   for (let corner = 0; corner < corners; corner++) {
     const angle = (2 * Math.PI * corner) / corners, reach = radius * (corner % 2 ? inner : outer);
     pen.lineTo(x + reach * Math.sin(angle), y - reach * Math.cos(angle));
@@ -40,7 +40,7 @@ function legend({ look }, palette, hasTies) {
   const entry = (name, draw) => {
     const canvas = h("canvas", { "aria-hidden": "true" });
     draw(surface(canvas, 22, 22)[0]);
-    return h("span", {}, canvas, name);
+    return h("span", {}, canvas, name, h("span.end"));
   };
   const agent = (name, style, radius = 8) =>
     entry(name, (pen) => drawAgent(pen, 11, 11, radius, { shape: "circle", colour: "#fff", ...style }));
@@ -56,7 +56,7 @@ function legend({ look }, palette, hasTies) {
     }));
 }
 
-const COLOUR_RESTS = 250, CALM_RESTS = 1000; // milliseconds
+const COLOUR_RESTS = 250, CALM_RESTS = 1000, GLIDE = 90; // milliseconds
 const TIE = "#a9b4bf", SEAT = [76, 54]; // the least room for an agent with its name
 
 /** Seats in rows, so that every name has room. Those who are near in `places` stay near. */
@@ -75,29 +75,37 @@ function seating(places, width, height) {
 
 class NetworkView {
   constructor(page, branch) {
-    Object.assign(this, { page, branch, sides: null, points: [], colours: null });
+    Object.assign(this, { page, branch, names: [], points: [], colours: [], since: [] });
     this.canvas = h("canvas.network", { role: "img", "aria-label": "The agents and their links" });
     this.frame = h("div.frame", {}, this.canvas);
-    this.canvas.onclick = (event) => this.agentAt(event) !== null && page.select(this.agentAt(event), page.branches.indexOf(branch));
+    this.canvas.onclick = (event) => this.agentAt(event) !== null && page.select(this.names[this.agentAt(event)], page.branches.indexOf(branch));
     this.canvas.onmousemove = (event) => {
       const agent = this.agentAt(event);
       this.canvas.style.cursor = agent === null ? "" : "pointer";
-      this.canvas.title = agent === null ? "" : page.invitation(branch.names[agent]);
+      this.canvas.title = agent === null ? "" : page.invitation(this.names[agent]);
     };
     // Where everyone can meet everyone, the ties say nothing, so agents stand with their camp.
-    this.inCamps = page.catalogue.look.graded && branch.complete && !branch.named;
+    this.inCamps = page.catalogue.look.camps && branch.complete && !branch.named;
   }
 
   agentAt({ offsetX, offsetY }) {
-    const distances = this.points.map(([x, y]) => Math.hypot(x - offsetX, y - offsetY));
+    const distances = this.points.map((point) => (point ? Math.hypot(point[0] - offsetX, point[1] - offsetY) : Infinity));
     const least = Math.min(...distances);
     return least < this.radius + 14 ? distances.indexOf(least) : null;
+  }
+
+  /** Whoever is still here keeps their point and colour, wherever they now are in the list. */
+  follow() {
+    const { names, frame } = this.branch;
+    if (names === this.names) return;
+    const old = new Map(this.names.map((name, at) => [name, at])), kept = (values, fresh) => names.map((name, at) => values[old.get(name)] ?? fresh(at));
+    Object.assign(this, { names, points: kept(this.points, () => null), colours: kept(this.colours, (at) => frame.colours[at]), since: kept(this.since, () => 0) });
   }
 
   /** An agent keeps each colour for a while, so that it cannot flash. Returns whether any changed, and any waits to. */
   hold() {
     const { colours } = this.branch.frame, now = performance.now();
-    if (this.colours?.length !== colours.length) Object.assign(this, { colours: colours.slice(), since: new Float64Array(colours.length) });
+    this.follow();
     let changed = false, waiting = false;
     colours.forEach((value, at) => {
       if (Object.is(value, this.colours[at])) return;
@@ -107,35 +115,44 @@ class NetworkView {
     return { changed, waiting };
   }
 
-  /** Sets each agent's point, and their radius. Returns whether any is still on its way. */
-  place(width, height) {
+  /** Where each agent belongs. It also sets their radius. */
+  seats(width, height) {
     const { places, names, named } = this.branch, size = names.length;
     if (named) {
-      if (this.seated !== `${width} ${height}`) Object.assign(this, seating(places, width, height), { seated: `${width} ${height}` });
-      this.radius = clamp((Math.min(...this.cell) - 30) / 3.2, 8, 22);
-      return false;
+      const { points, cell } = seating(places, width, height);
+      Object.assign(this, { cell, radius: clamp((Math.min(...cell) - 30) / 3.2, 8, 22) });
+      return points;
     }
-    const most = clamp(Math.min(width, height) / 12.5, 11, 27);
+    const most = clamp(Math.min(width, height) / 12.5, 11, 27), caption = this.branch.labels?.some((label) => label.length > 2) || this.branch.frame.aside ? 12 : 0;
     this.radius = clamp(Math.sqrt((width * height) / size) * (this.inCamps ? 0.165 : 0.135), size > 200 ? Math.min(width / 130, 3.5) : 3, most);
     const margin = this.radius * 1.5 + 8, across = width / 2 - margin, down = height / 2 - margin;
     if (!this.inCamps) {
-      const [x, y] = [Math.min(across, down * 2.4), Math.min(down, across * 1.3)];
-      this.points = names.map((_, at) => [width / 2 + x * places[2 * at], height / 2 + y * places[2 * at + 1]]);
-      return false;
+      const [x, y] = [Math.min(across, down * 2.4), Math.min(down - caption / 2, across * 1.3)];
+      return names.map((_, at) => [width / 2 + x * places[2 * at], (height - caption) / 2 + y * places[2 * at + 1]]);
     }
-    const wanted = Array.from(this.colours, (value) => clamp((value - 0.5) / 0.12, -1, 1));
-    const now = performance.now(), pull = calm.matches ? 1 : 1 - Math.exp((this.then - now) / 70);
-    this.sides = wanted.map((side, at) => (this.sides ? this.sides[at] + pull * (side - this.sides[at]) : side));
-    this.then = now;
     this.wide = width > Math.max(height, 300);
-    this.points = this.sides.map((side, at) => {
-      const along = side * (size > 2 ? 0.25 + 0.75 * ((at * 0.618034 + 0.5) % 1) : 0.65);
+    return this.colours.map((value, at) => {
+      const along = clamp((value - 0.5) / 0.12, -1, 1) * (size > 2 ? 0.25 + 0.75 * ((at * 0.618034 + 0.5) % 1) : 0.65);
       const aside = (2 * (at + 0.5)) / size - 1;
       return this.wide
         ? [width / 2 + along * across, height / 2 + 9 + aside * (down - 9)]
         : [width / 2 + aside * across, height / 2 - along * (down - 16)];
     });
-    return wanted.some((side, at) => Math.abs(side - this.sides[at]) > 0.01);
+  }
+
+  /** Moves each agent towards its seat. Returns whether any is still on its way. */
+  place(width, height) {
+    const now = performance.now(), jumps = calm.matches || !same(this.room, [width, height]);
+    const pull = jumps ? 1 : 1 - Math.exp(-(this.gliding ? now - this.then : 16) / GLIDE);
+    let moving = false;
+    this.points = this.seats(width, height).map(([x, y], at) => {
+      const [left, up] = this.points[at] ? [(x - this.points[at][0]) * (1 - pull), (y - this.points[at][1]) * (1 - pull)] : [0, 0];
+      if (Math.hypot(left, up) < 1.5) return [x, y];
+      moving = true;
+      return [x - left, y - up];
+    });
+    Object.assign(this, { then: now, room: [width, height] });
+    return moving;
   }
 
   /** Draws, if the frame is `fresh` or anything has moved. Returns whether it has yet to catch up with the frame. */
@@ -155,7 +172,7 @@ class NetworkView {
     this.frame.style.minHeight = `${named ? rows * SEAT[1] : this.inCamps && names.length > 2 ? 170 : 110}px`;
     const [pen, width, height] = surface(this.canvas);
     if (!width) return false;
-    this.room = [width, height];
+    this.chosen = names.indexOf(this.page.selected);
     const moving = this.place(width, height), { radius } = this;
     if (this.inCamps) this.drawCamps(pen, width, height);
     Object.assign(pen, { strokeStyle: ties.length > 600 ? "#d5dbe1" : TIE, lineWidth: 1 });
@@ -165,18 +182,23 @@ class NetworkView {
       const value = this.colours[at];
       drawAgent(pen, x, y, radius, {
         shape: frame.badges[0]?.[at] ? "diamond" : look.graded ? "circle" : (palette.shapes[value] ?? "circle"),
-        colour: look.graded ? palette.css[Math.round(clamp(value, 0, 1) * 255)] : (palette.colours[value] ?? PURPLE),
+        colour: this.colourOf(value),
         ringed: frame.badges[1]?.[at],
         gauge: radius > 7 ? frame.gauges?.[at] : undefined,
       });
     });
-    this.points.forEach((_, at) => (named || radius >= 7 || at === this.page.selected) && this.drawName(pen, at, width, height));
-    if (frame.every > 1) write(pen, `One link in ${frame.every} is drawn`, 6, height - 8, { halo: true });
+    this.points.forEach((_, at) => (named || radius >= 7 || at === this.chosen || this.branch.labels) && this.drawName(pen, at, width, height));
+    if (frame.aside) write(pen, frame.aside, 6, height - 8, { halo: true, most: width - 8 });
     return moving;
   }
 
+  colourOf(value) {
+    const { palette, scale, catalogue: { look } } = this.page;
+    return look.graded ? palette.css[grade(value, scale)] : (palette.colours[value] ?? palette.colours.at(-1));
+  }
+
   drawName(pen, at, width, height) {
-    const { names, labels, named } = this.branch, { palette, selected, catalogue: { look } } = this.page;
+    const { names, labels, named } = this.branch, { scale, catalogue: { look } } = this.page, selected = this.chosen;
     const [x, y] = this.points[at], { radius } = this, name = labels?.[at] ?? names[at];
     if (at === selected) {
       outline(pen, "circle", x, y, radius * 1.55 + 3);
@@ -190,9 +212,9 @@ class NetworkView {
       const lines = pen.measureText(name).width > most ? name.split(/ (?=\S*$)/) : [name];
       lines.forEach((text, line) => write(pen, text, x, below + line * size, { ...style, size, most }));
     } else if (name.length <= 2 && radius >= 5.5 + 1.5 * name.length) {
-      const onDark = look.graded ? this.colours[at] > 0.75 : palette.colours[this.colours[at]] === BLUE;
+      const onDark = look.graded ? grade(this.colours[at], scale) > 190 : [BLUE, "#39434e"].includes(this.colourOf(this.colours[at]));
       write(pen, name, x, y + 1, { align: "center", size: clamp(radius * 0.85, 10, 17), bold: true, colour: onDark ? "#fff" : INK });
-    } else if (at === selected) {
+    } else if (at === selected || (labels && name.length > 2)) {
       const room = Math.min(name.length * 4, width / 2);
       write(pen, name, clamp(x, room, width - room), Math.min(below + 4, height - 7), { ...style, most: width });
     }
@@ -219,8 +241,8 @@ class NetworkView {
     // Lines one pixel wide are much the quickest, so a crowd's links show their weight only by shade.
     const thick = weights.length > 300 ? 1 : arrows ? 1.3 : clamp(this.radius / 2.5, 1, 9), grades = Array.from({ length: 12 }, () => []);
     weights.forEach((weight, link) => {
-      const own = pairs[2 * link] === this.page.selected || pairs[2 * link + 1] === this.page.selected;
-      grades[own && (arrows || this.branch.named) ? 11 : Math.round(clamp(weight, 0, 1) * 10)].push(link);
+      const own = pairs[2 * link] === this.chosen || pairs[2 * link + 1] === this.chosen;
+      grades[own && (arrows || this.branch.named || this.points.length > 12) ? 11 : Math.round(clamp(weight, 0, 1) * 10)].push(link);
     });
     grades.forEach((links, grade) => {
       const weight = grade / 10, faint = weights.length > 1000 ? 0.2 : weights.length > 200 ? 0.45 : 1;

@@ -55,21 +55,24 @@ class LessonsPanel {
 class IntervenePanel {
   constructor(page) {
     Object.assign(this, { page, list: h("div"), menus: [] });
-    this.element = page.reader.explained(h("div", {}, page.catalogue.look.offers.map((offer) => this.offer(offer)), this.list,
+    this.people = page.catalogue.kinds.includes("add_agent") ? new PeopleOffers(page) : null;
+    this.element = page.reader.explained(h("div", {}, page.catalogue.look.offers.map((offer, at) => this.offer(offer, at)), this.people?.element, this.list,
       h("p.hint", {}, "Under Settings, any parameter marked “live” can be changed in mid-run too."),
       h("p.hint", {}, "To ask “what if?”, drag back to any step and intervene there. The run forks, and both futures go on with the same luck.")));
   }
 
-  offer({ kind, title, meaning, fields }) {
+  offer({ kind, title, meaning, fields, newcomer }, offer) {
     const { page } = this, reads = [], inputs = Object.entries(fields).map(([name, [label, value]]) => {
       if (value === null) return this.menus[this.menus.push(new AgentChoice(page, label, "Anyone")) - 1].element;
-      const isTick = typeof value === "boolean", input = isTick ? h("input", { type: "checkbox", checked: value }) : h("input.value", { value });
+      const isTick = typeof value === "boolean", input = isTick ? h("input", { type: "checkbox", checked: value }) : h("input.value", { value, "aria-label": label });
       reads.push(() => [name, isTick ? input.checked : typed(input.value)]);
       return h("label.field.apart", {}, label, input);
     });
-    const apply = () => {
-      const whom = page.selected !== null && page.selected < page.target.names.length ? Object.keys(fields).filter((name) => fields[name][1] === null) : [];
-      page.change("intervene", { kind, details: Object.fromEntries(reads.map((read) => read())), agents: Object.fromEntries(whom.map((name) => [name, page.selected])) });
+    const apply = (event) => {
+      const whom = page.target.names.includes(page.selected) ? Object.keys(fields).filter((name) => fields[name][1] === null) : [];
+      const details = Object.fromEntries(reads.map((read) => read()));
+      if (newcomer) once(() => page.change("admit", { name: "", ties: null, values: details, offer }))(event);
+      else page.change("intervene", { kind, details, agents: Object.fromEntries(whom.map((name) => [name, page.selected])) });
     };
     return h("div.offer", {}, h("b.name", {}, title), h("p.hint", {}, meaning), inputs, button(title, apply, ".main"));
   }
@@ -77,13 +80,14 @@ class IntervenePanel {
   update() {
     const { page } = this, { branches, setup: { revision } } = page;
     for (const menu of this.menus) menu.update(page.target);
+    this.people?.update();
     if (branches === this.branches) return;
     this.branches = branches;
-    const item = (branch, { step, label }, place) => h("li", {}, button(`At ${step}`, () => page.player.seek(step), ".link"), h("span", {}, label),
+    const item = (branch, { step, label, place }) => h("li", {}, button(`At ${step}`, () => page.player.seek(step), ".link"), h("span", {}, label),
       h("button.link", { "aria-label": `Remove ${label} at ${step}`, onclick: (event) => event.detail < 2 && page.change("remove", { branch, place, revision }) }, "Remove"));
     fill(this.list, branches.map(({ marks }, branch) => [
       h("h3", {}, `Interventions in ${branches.length > 1 ? `the ${BRANCHES[branch].toLowerCase()}` : "this run"}`),
-      h("ul.marks", {}, marks.length ? marks.map((mark, place) => item(branch, mark, place)) : h("li.hint", {}, "None yet."))]));
+      h("ul.marks", {}, marks.length ? marks.map((mark) => item(branch, mark)) : h("li.hint", {}, "None yet."))]));
   }
 }
 
@@ -101,7 +105,7 @@ class SavePanel {
     this.element = h("div", {}, h("h3", {}, "Hand it out"),
       h("div.files", {}, page.history.name && button([icon("link"), "Copy a link"], () => this.link()), saver(["replay.html", "Save a replay"])), this.address,
       h("p.hint", {}, page.history.name && "A link opens this run, step and lesson on this server. ", "A replay is one file that plays in any browser, offline."),
-      h("h3", {}, "Take the whole run away"), this.branch.element, h("div.files", {}, FILES.map(saver)),
+      h("h3", {}, "Take the whole run away"), this.branch.element, h("div.files", {}, FILES.map(([name, label]) => saver([name, page.catalogue.has_paper ? label : label.replace("Paper", "Model")]))),
       h("p.hint", {}, coded("A scenario holds the settings, the seed and the interventions. This page opens it, and so does `itinerant run FILE`.")),
       upload(page, "Open a scenario", ({ filename, file }) => page.change("scenario", { filename }, { file })), h("h3", {}, "The same run in Python"), this.script);
   }

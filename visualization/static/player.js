@@ -34,7 +34,8 @@ class Player {
       if (due < 1 || turn !== this.turn) continue;
       const steps = Math.min(Math.floor(due), until - page.step);
       due -= steps;
-      if ((await page.go("advance", { steps })).error) break;
+      const { error, result: ending } = await page.go("advance", { steps });
+      if (error || ending) break;
     }
     if (turn === this.turn) this.pause();
   }
@@ -73,7 +74,7 @@ class Player {
   }
 
   update() {
-    const { page } = this, end = Math.max(1, Math.min(Math.max(page.head, page.catalogue.steps), page.setup.last_step));
+    const { page } = this, end = Math.max(1, page.branches.every((each) => each.hasEnded) ? page.head : Math.min(Math.max(page.head, page.catalogue.steps), page.setup.last_step));
     this.counter.textContent = page.step;
     this.slider.max = end;
     if (!this.sought) this.slider.value = page.step;

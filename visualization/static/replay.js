@@ -16,7 +16,7 @@ class Replay extends Stage {
 
   go(command, { step, steps }) {
     this.step = Math.min(step ?? this.step + steps, this.head);
-    this.pictures[this.step].forEach((picture, at) => (this.branches[at].frame = picture));
+    this.pictures[this.step].forEach((picture, at) => this.branches[at].show(picture));
     this.repaint();
     return {};
   }

@@ -43,18 +43,21 @@ class Entry {
 
 class SettingsPanel {
   constructor(page) {
-    const { groups, look, presets } = page.catalogue;
+    const { groups, look, presets, has_paper } = page.catalogue;
     Object.assign(this, { page, shows: [], declared: Object.assign({}, ...Object.values(groups)) });
     this.presets = select("Condition", presets.map((title) => [title, title]), (title) => page.change("preset", { title }, { kind: "preset" }));
     this.presets.append(h("option", { value: "", disabled: true }, "Your own settings"));
     const rest = Object.entries(groups).map(([group, members]) => [group, Object.keys(members).filter((name) => !look.featured.includes(name))]);
     this.note = h("p.caveat", {}, "These are the fork's settings. The original stays as it is.");
+    this.slow = h("details.slow", { hidden: true }, h("summary", {}, "Some of this model runs in plain Python"),
+      h("p.hint", {}, "The results are the same, but come more slowly. These lines could not be compiled:"), h("pre.script"));
     this.element = h("div", {}, this.note,
       presets.length > 0 && h("label.field", {}, h("b", {}, "Condition"), this.presets),
       look.featured.map((name) => this.control(name)),
       h("h3", {}, "All other parameters"),
       rest.map(([group, names]) => names.length > 0 && h("details", {}, h("summary", {}, group), names.map((name) => this.control(name)))),
-      h("p.hint", {}, "A “live” parameter applies from the next step, and one that “resets” starts the run again. “Calibrated” values were fitted to the paper's results, since its own could not be obtained. “Chosen” ones are ours."));
+      h("p.hint", {}, "A “live” parameter applies from the next step, and one that “resets” starts the run again.",
+        has_paper && " “Calibrated” values were fitted to the paper's results, since its own could not be obtained. “Chosen” ones are ours."), this.slow);
   }
 
   control(name) {
@@ -62,7 +65,7 @@ class SettingsPanel {
     const kind = name === "network" ? "network" : about.choices.length ? "choice" : about.low !== null ? "slider" : about.kind === "bool" ? "tick" : about.kind === "dict" ? "table" : "text";
     const [beside, below, show] = this[kind](name, about, set);
     this.shows.push([kind, (values, branch) => show(values[name], values, branch)]);
-    const source = [SOURCES[about.source], about.equation && `eq ${about.equation}`].filter(Boolean).join(" · ");
+    const source = [this.page.catalogue.has_paper && SOURCES[about.source], about.equation && `eq ${about.equation}`].filter(Boolean).join(" · ");
     return this.page.reader.explained(h("div.control", { "data-name": name },
       h("div.head", {}, h("code", {}, name), symbol(about.symbol), beside), below,
       h("p.hint", {}, kind === "network" ? "Who can meet whom." : about.meaning, " ", h("span.source", {}, source), " ",
@@ -124,6 +127,8 @@ class SettingsPanel {
 
   update() {
     const { target, step, changes, pending } = this.page, made = target.marks.filter((mark) => mark.step <= step);
+    const lines = this.page.interpreted.join("\n");
+    if (this.slow.lastChild.textContent !== lines) (this.slow.lastChild.textContent = lines), (this.slow.hidden = !lines);
     if (target === this.target && `${changes} ${made.length}` === this.key) return;
     this.note.hidden = this.page.branches.length < 2;
     Object.assign(this, { target, key: `${changes} ${made.length}` });

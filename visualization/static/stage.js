@@ -31,19 +31,20 @@ class Stage {
   /** `action(at)` makes whatever goes at the end of a branch's heading. */
   showBranches(action = () => null) {
     const forked = this.branches.length > 1, scrolled = this.stage.scrollTop;
-    const key = legend(this.catalogue, this.palette, this.branches.some((branch) => branch.ties.length));
+    const key = (this.legend = legend(this.catalogue, this.palette, this.branches.some((branch) => branch.ties.length)));
     const before = this.views;
     this.views = this.branches.map((branch) => [new NetworkView(this, branch), new ChartView(this, branch)]);
     this.views.forEach(([network], at) => {
-      const { colours, since, sides, then } = before[at]?.[0] ?? {}; // or each change would end the agents' hold
-      if (colours?.length === this.branches[at].names.length) Object.assign(network, { colours, since, sides, then });
+      // Or each change would end the agents' hold, and make them jump. A new run does not glide in.
+      const { names = [], colours = [], since = [], points = [], room } = (before[at] ?? before[0])?.[0] ?? {};
+      Object.assign(network, { names, colours, since, points, room: this.head || this.target.marks.length ? room : null });
     });
     const heading = (title, at) => h("div.heading", {}, h("b", {}, title), action(at), h("span", {}, this.difference(at)));
     fill(this.stage, h("div.run", {}, forked && h("div.headings", {}, BRANCHES.map(heading)), h(`div.branches${forked ? ".forked" : ""}${this.branches.some((branch) => branch.named) ? ".named" : ""}`, {},
       this.views.map(([network, charts]) => h("section.branch", {}, h("div.picture", {}, network.frame, !forked && key), charts.frame))), forked && key));
     this.resizing.disconnect();
     for (const view of this.views.flat()) this.resizing.observe(view.frame);
-    Object.assign(this, { key: null, jumped: -Infinity });
+    Object.assign(this, { key: null, jumped: -Infinity, scale: null });
     this.paintBranches();
     this.stage.scrollTop = before.length ? scrolled : 0;
   }
@@ -85,10 +86,26 @@ class Stage {
 
   paintBranches() {
     const late = this.moveWindow(), key = [this.step, this.head, this.selected, this.window].join(), fresh = key !== this.key;
+    if (fresh) this.fitScale();
     if (fresh || this.moving) this.moving = this.views.map(([network]) => network.update(fresh)).includes(true);
     if (fresh) for (const [, charts] of this.views) charts.draw();
     this.key = key;
     if (this.moving || late) this.repaint();
+  }
+
+  /** The numbers at the ends of a graded colour. Unless the model fixes them, they take in the runs so far. */
+  fitScale() {
+    const { graded, scale, camps } = this.catalogue.look;
+    if (!graded) return;
+    let [low, high] = scale ?? this.branches.reduce((range, { extent, frame }) => widen(widen(range, extent), frame.colours), [Infinity, -Infinity]);
+    if (!scale && low >= 0 && high <= 1 || low > high) [low, high] = [0, 1];
+    else if (!scale) {
+      const unit = roundStep((high - low || Math.abs(high)) / 10);
+      [low, high] = [Math.floor(low / unit + 1e-4) * unit, Math.ceil(high / unit - 1e-4) * unit].map((end, at) => (low === high ? end + (at ? unit : -unit) : end));
+    }
+    if (same(this.scale, [low, high])) return;
+    this.scale = [low, high];
+    if (!camps) this.scale.forEach((end, at) => (this.legend.querySelectorAll(".end")[at].textContent = `(${brief(end)})`));
   }
 
   /** The charts stand still until the step leaves them, and then centre on it. Returns whether a jump is due. */

@@ -82,9 +82,9 @@ class NetworkPreview {
     if (found.rows) this.last = found;
     this.accept.disabled = !people;
     if (!people) return fill(this.outcome, h("p.caveat", {}, unclear));
-    const { names, pairs } = people, branch = new Branch({ ...people, ties: pairs }), partners = names.map(() => []);
+    const { names, pairs } = people, branch = new Branch({ people: { ...people, ties: pairs } }), partners = names.map(() => []);
     branch.frame = { colours: new Float32Array(names.length), badges: [], pairs: [], weights: [] };
-    const look = { legend: [] }, viewer = { catalogue: { look }, palette: paletteOf(look), selected: null, branches: [], invitation: (name) => name, select() {} };
+    const look = { legend: [], colours: [GREY] }, viewer = { catalogue: { look }, palette: paletteOf(look), selected: null, branches: [], invitation: (name) => name, select() {} };
     const view = new NetworkView(viewer, branch);
     for (let at = 0; at < pairs.length; at++) partners[pairs[at]].push(names[pairs[at ^ 1]]);
     fill(this.outcome, h("p.lead.note", {}, people.note), view.frame,

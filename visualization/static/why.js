@@ -8,14 +8,14 @@ function chance(probability) {
   return h("span.chance", { style: `--share: ${100 * probability}%`, title: `${probability}` }, text);
 }
 
-function optionsTable({ choices, equations }) {
+function optionsTable({ equations, added }, choices) {
   const exact = (value) => h("span", { title: `${value}` }, number(value));
   const measures = [...new Set(choices.flatMap((choice) => Object.keys(choice.terms)))].map((term) =>
-    ({ name: titled(term), equation: equations[term], cell: (choice) => exact(choice.terms[term] ?? 0) }));
+    ({ name: term === added.term ? named(`Added by ${added.by}`) : titled(term), equation: equations[term], cell: (choice) => exact(choice.terms[term] ?? 0) }));
   const fewOptions = measures.length > 2 && choices.length <= 3;
   if (choices[0].free_energy !== null) measures.push({ name: fewOptions ? "Sum, G" : "G", equation: equations["free energy"], total: true, cell: (choice) => exact(choice.free_energy) });
   if (choices[0].habit !== null) measures.push({ name: "Habit", equation: equations.habit, cell: (choice) => number(choice.habit, 1) });
-  measures.push({ name: fewOptions ? "Probability" : "Prob.", equation: equations.probability, total: true, cell: (choice) => chance(choice.probability) });
+  measures.push({ name: fewOptions || !measures.length ? "Probability" : "Prob.", equation: equations.probability, total: true, cell: (choice) => chance(choice.probability) });
   const title = (measure) => h("th", {}, measure.name, cite(measure.equation));
   const cell = (choice, measure, tag = "td") =>
     h(tag + (choice.chosen ? ".chosen" : "") + (measure?.total ? ".total" : ""), {}, measure ? measure.cell(choice) : named(choice.label));
@@ -24,7 +24,7 @@ function optionsTable({ choices, equations }) {
       measures.map((measure) => h("tr", {}, title(measure), choices.map((choice) => cell(choice, measure)))));
   }
   return h("div.scroll", { tabindex: 0 }, h("table.options.tall", {}, h("tr", {}, h("th"), measures.map(title)),
-    choices.toSorted((one, other) => other.chosen - one.chosen).map((choice) => h("tr", {}, cell(choice, null, "th"), measures.map((measure) => cell(choice, measure))))));
+    choices.toSorted((one, other) => (choices.length > 8) * (other.chosen - one.chosen)).map((choice) => h("tr", {}, cell(choice, null, "th"), measures.map((measure) => cell(choice, measure))))));
 }
 
 function beliefsTable({ beliefs }) {
@@ -32,6 +32,24 @@ function beliefsTable({ beliefs }) {
     h("tr", {}, h("th", {}, belief.name, cite(belief.equation)),
       h("td", {}, number(belief.value), belief.spread !== null && h("small", {}, ` ±${number(belief.spread)}`)),
       h("td", {}, belief.truth === null ? "" : number(belief.truth)))));
+}
+
+function changesTable({ changes }) {
+  const value = (each) => h("td", { title: each }, named(each === null ? "–" : brief(each)));
+  return h("table.changes", {}, row(["", "Before", "After"], "th"), changes.map(({ name, before, after }) =>
+    h(before === after ? "tr" : "tr.chosen", {}, h("th", {}, name), value(before), value(after))));
+}
+
+/** One choice of the step. A model of the user's may draw several. */
+function choiceAccount(why, who, choices, draw, { length }) {
+  const { added, rule, step } = why, chosen = h("b.name", {}, choices.find((choice) => choice.chosen)?.label ?? "none of its options");
+  if (choices[0].free_energy === null) {
+    return [h("h3", {}, length > 1 ? `Its draw ${draw + 1} of ${length}` : "Its draw"), h("p", {}, "The result was ", chosen, ", with these chances."), optionsTable(why, choices)];
+  }
+  return [h("p.lead", {}, `At step ${step}, `, who, " chose ", chosen, "."), optionsTable(why, choices),
+    h("p.hint", {}, "The terms add up to the expected free energy, G. The lower it is, the likelier the option. ", rule),
+    choices.some((choice) => added.term in choice.terms) &&
+      h("p.hint", {}, "This agent is of the class ", named(added.by), ", whose own code adds a term to the model's. A negative one makes an option more attractive.")];
 }
 
 class WhyPanel {
@@ -47,20 +65,21 @@ class WhyPanel {
     const why = page.why && [page.why.agent, page.why.branch, page.why.step].join() === key ? page.why : null;
     if (key === this.key && why === this.why) return;
     Object.assign(this, { key, why });
-    page.reader.update(this.body, this.content(why, branch.names[page.selected]));
+    page.reader.update(this.body, this.content(why, page.selected));
   }
 
   content(why, name) {
     const empty = (text) => h("p.empty", {}, text);
-    if (name === undefined) return empty("Click an agent in the picture, or choose one above, to see what it believed and how it weighed its options.");
+    if (name === null) return empty("Click an agent in the picture, or choose one above, to see what it knew, and why it did what it did.");
     if (!why) return empty("Asking…");
-    if (!why.choices) return empty(why.error ?? "It has not chosen anything yet. Take a step.");
-    const chosen = why.choices.find((choice) => choice.chosen), who = named(`agent ${name}`);
-    return [
-      why.choices.length > 0 && [
-        h("p.lead", {}, `At step ${why.step}, `, who, " chose ", h("b.name", {}, chosen?.label ?? "none of its options"), "."), optionsTable(why),
-        why.choices[0].free_energy !== null && h("p.hint", {}, "The terms add up to the expected free energy, G. The lower it is, the likelier the option. ", why.rule)],
-      h("h3", {}, why.choices.length ? "What it knew when it chose" : [`At step ${why.step}: `, who]), beliefsTable(why)];
+    if (!why.choices) return h("p.empty", {}, named(why.error ?? why.note));
+    const who = named(`agent ${name}`), draws = [], weighs = why.choices.some((choice) => choice.free_energy !== null);
+    for (const choice of why.choices) (draws[choice.draw] ??= []).push(choice);
+    const accounts = draws.map((...each) => choiceAccount(why, who, ...each)), changes = why.changes.length > 0 && changesTable(why);
+    const beliefs = why.beliefs.length > 0 && [h("h3", {}, "What it knew when it chose"), beliefsTable(why)];
+    if (weighs) return [accounts, beliefs, changes && [h("h3", {}, "Its own state"), changes]];
+    const isStill = changes && why.changes.every(({ before, after }) => before === after);
+    return [h("p.lead", {}, `In step ${why.step}, `, who, isStill ? " stayed as it was." : changes ? " changed." : "."), changes, accounts, beliefs];
   }
 }
 
@@ -88,9 +107,9 @@ class AgentChoice {
   }
 
   update({ names }) {
-    const { page } = this, value = `${page.selected < names.length ? (page.selected ?? "") : ""}`;
+    const { page } = this, value = names.includes(page.selected) ? page.selected : "";
     if (names !== this.names && !same(names, this.names)) {
-      this.menu = select(this.label, [["", this.nobody], ...names.map((name, at) => [at, name])], (at) => page.select(at === "" ? null : Number(at)));
+      this.menu = select(this.label, [["", this.nobody], ...names.map((name) => [name, name])], (name) => page.select(name || null));
       fill(this.element, h("b", {}, this.label), this.menu);
     }
     this.names = names;
