@@ -105,7 +105,7 @@ class AddAgent(Intervention):
         model.changes.add_agent(self.node, self.ties, self.agent_class, self.values)
 
     def label(self) -> str:
-        return f"{self.node} joins"
+        return f"{_called(self.node)} joins"
 
 
 class RemoveAgent(Intervention):
@@ -122,7 +122,11 @@ class RemoveAgent(Intervention):
         model.changes.remove_agent(self.node)
 
     def label(self) -> str:
-        return f"{self.node} leaves"
+        return f"{_called(self.node)} leaves"
+
+
+def _called(node: Hashable) -> str:
+    return node if isinstance(node, str) else f"agent {node}"
 
 
 NETWORK_CHANGES = (AddTie, RemoveTie, SetTies, AddAgent, RemoveAgent)

@@ -52,7 +52,7 @@ class Scenario:
         return cls(
             *(model.description.name, model.seed, model.steps, dict(model.initial_parameters), interventions),
             model_class=None if own in shipped else own,
-            **{name: value for name, value in given.items() if value is not getattr(own, name, None)},
+            **{name: value for name, value in given.items() if value != getattr(own, name, None)},
         )
 
     @property

@@ -118,7 +118,8 @@ class Comparison:
         first = next((place for place, each in enumerate(given) if each["kind"] in kinds), len(given))
         if newcomer_classes(given):  # whose parameters the model takes only if it is given them at once
             first = len(given)
-        model, is_whole = cls(rng=seed, **arguments | {"interventions": given[:first]}), True
+        arguments = arguments | {"interventions": given[:first]}
+        model, is_whole = cls(rng=seed, **arguments), True
         for each in given[first:]:
             model.run_model(each["step"])
             try:

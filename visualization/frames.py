@@ -116,7 +116,7 @@ def picture(model: Model, first: Network) -> dict[str, Any]:
     is_plain = network.is_complete and network.size > RING_UP_TO and type(model).links is Model.links
     pairs, weights = (np.empty((0, 2)), np.empty(0)) if is_plain else model.links()
     every = max(1, -(-len(pairs) // limits.MAX_DRAWN_LINKS))
-    found = {
+    found: dict[str, Any] = {
         "colours": present_shades(model),
         "gauges": _coarse(model.column(look.gauge[0])) if look.gauge else None,
         "badges": [model.column(name).astype(np.uint8) for name in look.badges],

@@ -4,7 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from itinerant.model import Model
 from itinerant.model.description import OVERRIDE
+from itinerant.model.portrait import present_shades
+from itinerant.visualization.frames import partners
 from itinerant.visualization.session import Session, node_named
 
 
@@ -23,6 +26,7 @@ def why(session: Session, agent: str, branch: int) -> dict[str, Any]:
         return found | {"note": f"Agent {agent} {absence}"}
     node = node_named(before, agent)
     cls = type(before.agent_at(node))
+    around = _neighbours(before, agent)
     explanation = timeline.why(node, session.step)
     changed = {each.name for each in explanation.changes}
     return found | {
@@ -31,8 +35,22 @@ def why(session: Session, agent: str, branch: int) -> dict[str, Any]:
         "beliefs": [_finite(each) for each in explanation.beliefs if each.name not in changed],
         "choices": list(map(_finite, explanation.choices)),
         "changes": list(map(_finite, explanation.changes)),
+        "neighbours": around,
         "added": {"term": OVERRIDE, "by": cls.__name__},
     }
+
+
+def _neighbours(model: Model, name: str) -> str:
+    """What colours the agent's neighbours, in a few words."""
+    look, tied = model.description.look, set(partners(model, name)["names"]) - {name}
+    values = present_shades(model)[[str(node) in tied for node in model.network.nodes]]
+    if not len(values):
+        return "It had no neighbours."
+    start = f"It had {len(values):,} neighbour{'s' * (len(values) > 1)}"
+    if look.graded:
+        return f"{start}, with a mean {look.colour.replace('_', ' ')} of {values.mean():.4g}."
+    counts = [(state, np.count_nonzero(values == place)) for place, state in enumerate(look.legend)]
+    return f"{start}: " + ", ".join(f"{count} “{state}”" for state, count in counts if count) + "."
 
 
 def _finite(entry: Any) -> dict[str, Any]:

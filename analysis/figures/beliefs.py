@@ -38,7 +38,7 @@ def culture_figure(
     for square, day, heading in zip(("first", "last"), (0, -1), titles, strict=True):
         draw_square(axes[square], beliefs[day], rogues[day], hosts[day], heading)
         if 0 < len(names) <= MAX_NAMED:
-            present = np.flatnonzero(~np.isnan(beliefs[day]))
+            present = np.flatnonzero(~np.isnan(beliefs[day])).tolist()
             name_agents(axes[square], [names[each] for each in present], spiral(len(names))[present], 8)
             axes[square].set_aspect("auto")
     draw_beliefs(

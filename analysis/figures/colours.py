@@ -7,8 +7,17 @@ BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, PURPLE, GREY, YELLOW, BLACK = "#56B4E9", "#CC79A7", "#C4C9CF", "#F0E442", "#39434e"
 UNLISTED = "#7a5c3e"  # for a state that the legend lacks
 BY_NAME = {
-    "grey": GREY, "blue": BLUE, "orange": ORANGE, "green": GREEN, "purple": PURPLE,
-    "sky": SKY, "red": VERMILION, "yellow": YELLOW, "black": BLACK, "gray": GREY, "white": GREY,
+    "grey": GREY,
+    "blue": BLUE,
+    "orange": ORANGE,
+    "green": GREEN,
+    "purple": PURPLE,
+    "sky": SKY,
+    "red": VERMILION,
+    "yellow": YELLOW,
+    "black": BLACK,
+    "gray": GREY,
+    "white": GREY,
 }
 
 

@@ -3,6 +3,39 @@
 import csv
 
 from itinerant.model import MODELS
+from itinerant.visualization.commands import Commands
+from itinerant.visualization.session import Session
+from itinerant.visualization.wire import encode
+
+
+class Viewer:
+    """Asks what a browser would."""
+
+    def __init__(self, name="workshop", **options):
+        self.commands = Commands(Session(MODELS.get(name, name), options))
+        self.session, self.asked = self.commands.session, {"agent": "0", "branch": 1}
+        self.do("show")
+
+    def ask(self, command, file=None, **details):
+        request = {"do": command, "with": details, "asked": self.asked}
+        encode(reply := self.commands.answer(request, [file] if file else []))
+        return reply
+
+    def do(self, command, file=None, **details):
+        reply = self.ask(command, file, **details)
+        assert "error" not in reply, reply["error"]
+        return reply["result"]
+
+    @property
+    def model(self):
+        return self.session.target.model
+
+    def kept(self):
+        heads = [branch.steps for branch in self.session.branches]
+        return self.session.keepsake() | {"heads": heads, "step": self.session.step}
+
+    def state(self):
+        return self.kept(), self.do("download", name="model.csv", branch=0)
 
 
 def script(name, steps, **arguments):

@@ -14,43 +14,8 @@ from itinerant.agents import NetworkAgent, WorkshopAgent, parameter
 from itinerant.model import MODELS, NetworkModel, WorkshopModel
 from itinerant.model.scenario import Scenario
 from itinerant.visualization import lessons, limits
-from itinerant.visualization.commands import Commands
-from itinerant.visualization.session import Session
 from itinerant.visualization.view import LiveView
-from itinerant.visualization.wire import encode
-from tests.visualization.checks import class_list, script
-
-LEAVING = {"step": 2, "kind": "remove_agent", "node": 1}
-
-
-class Viewer:
-    def __init__(self, name="workshop", **options):
-        self.commands = Commands(Session(MODELS.get(name, name), options))
-        self.session = self.commands.session
-        self.do("show")
-
-    def ask(self, command, file=None, **details):
-        reply = self.commands.answer(
-            {"do": command, "with": details, "asked": {"agent": 0, "branch": 1}}, [file] if file else []
-        )
-        encode(reply)
-        return reply
-
-    def do(self, command, file=None, **details):
-        reply = self.ask(command, file, **details)
-        assert "error" not in reply, reply["error"]
-        return reply["result"]
-
-    @property
-    def model(self):
-        return self.session.target.model
-
-    def kept(self):
-        heads = [branch.steps for branch in self.session.branches]
-        return self.session.keepsake() | {"heads": heads, "step": self.session.step}
-
-    def state(self):
-        return self.kept(), self.do("download", name="model.csv", branch=0)
+from tests.visualization.checks import Viewer, class_list, script
 
 
 def scenario(**changes):
@@ -67,8 +32,12 @@ def test_every_preset_intervention_and_lesson_can_be_shown_and_analysed(name):
         viewer.do("analyse", branch=0)
         viewer.do("seek", step=60)
         assert viewer.do("analyse", branch=0)["step"] == 60
-    for offer in about.look.offers:
-        viewer.do("intervene", kind=offer.kind, details={n: value for n, (_, value) in offer.fields.items()})
+    for place, offer in enumerate(about.look.offers):
+        values = {name: value for name, (_, value) in offer.fields.items()}
+        if offer.newcomer:
+            viewer.do("admit", name="", ties=None, values=values, offer=place)
+        else:
+            viewer.do("intervene", kind=offer.kind, details=values)
     assert len(viewer.model.interventions) == len(about.look.offers)
     for number, lesson in enumerate(lessons.load()):
         for trial in range(len(lesson.trials)) if lesson.model == name else ():
@@ -102,7 +71,10 @@ def test_every_preset_intervention_and_lesson_can_be_shown_and_analysed(name):
         ("network", b"\x89PNG\r\n\x1a\n\x00\x00", {"filename": "photo.png"}, "photo.png"),
         ("network", b"a,b\n" * 600_000, {"filename": "big.csv"}, "at most 2,000,000 bytes"),
         ("scenario", b"print(1)", {"filename": "s"}, "not a scenario"),
-        ("scenario", scenario(interventions=[LEAVING]), {"filename": "s"}, "people come or go"),
+        ("intervene", None, {"kind": "remove_agent", "details": {}, "agents": {"node": "9"}}, "not here"),
+        ("intervene", None, {"kind": "add_tie", "details": {}, "agents": {"nodes": ["1", "1"]}}, "itself"),
+        ("admit", None, {"name": " 3", "ties": None, "values": {}}, "an agent 3 already"),
+        ("admit", None, {"name": "", "ties": [], "values": {"express_cost": "x"}, "offer": 1}, "Stamina it"),
         ("scenario", b"[1]", {"filename": "s"}, "not a scenario"),
         ("scenario", scenario(format_version=3), {"filename": "s"}, "format version 3"),
         ("scenario", scenario(model="os.system"), {"filename": "s"}, "Unknown model"),
@@ -237,7 +209,7 @@ def test_a_class_outlasts_a_condition_and_a_restore():
     viewer.do("preset", title="Complete model")
     viewer.do("restore", **viewer.kept())
     (branch,) = viewer.ask("show")["setup"]["branches"]
-    assert (len(branch["names"]), branch["preset"], branch["note"]) == (26, "Complete model", note)
+    assert (len(branch["people"]["names"]), branch["preset"], branch["note"]) == (26, "Complete model", note)
 
 
 def test_a_comparison_that_would_miss_a_change_is_refused():

@@ -108,6 +108,24 @@ def test_lessons_4_to_6_show_what_they_say():
     assert np.diff(played(LESSONS[5].scenarios(3)[0]).history.agents("belief") > 0.5, axis=0).mean() > 0.9
 
 
+def test_lesson_7_shows_an_effect_that_outlasts_a_facilitator_and_none_of_a_guest():
+    alone, visit, early, late, guest = (shown(7, run, "expression_rate") for run in LESSONS[6].runs)
+    assert visit[101:111].max() == 1 and not visit[165:190].any() and late[251:261].max() == 1
+    assert alone[40:375].max() < 0.5 and late[40:250].max() < 0.5 and guest[100:].max() < 0.5
+    assert len(starts(np.convolve(visit, np.ones(31) / 31, "same")[160:375] > 0.4)) == 2
+    assert all(part.max() == 1 for part in early[1:].reshape(5, -1))
+    wanted = [shown(7, run, "mean_preferred_empowerment")[151:] for run in ("alone", "visit")]
+    assert (wanted[1] > wanted[0]).all() and visit[151:].mean() > alone[151:].mean()
+
+    def rates(run):
+        scenario = LESSONS[6].runs[run].scenario("workshop")
+        runs = (played(replace(scenario, seed=seed), record_agents=False) for seed in range(20_000, 20_200))
+        return np.array([each.history.world("expression_rate") for each in runs])
+
+    gain = rates("visit") - rates("alone")
+    assert gain[:, 151:].mean() > 0.02 and gain[:, 200:300].mean() > gain[:, 300:].mean()
+
+
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.title)
 def test_a_lesson_types_in_no_figure_and_names_charts_that_exist(lesson):
     assert not re.search(

@@ -11,6 +11,7 @@ from itinerant.analysis.intervals import mean_interval
 from itinerant.analysis.paper_test import CAVEAT
 from itinerant.cli import main
 from itinerant.model import MODELS
+from itinerant.model.user_code import find_model
 from tests.visualization.checks import assert_shows, script
 from tests.visualization.serving import Tab
 
@@ -195,13 +196,45 @@ def test_a_run_can_be_taken_away_and_brought_back(tab, name, tmp_path):
 
 
 def test_a_lesson_loads_its_setting_and_plays_it(tab):
-    assert tab.open("Lessons").page.locator(".lesson").count() == 6
+    assert tab.open("Lessons").page.locator(".lesson").count() == 7
     tab.page.get_by_role("button", name="What keeps the camps apart?").click()
     tab.page.get_by_text("Why does an echo chamber need").click()
     expect(tab.page.get_by_text("everyone is a stranger")).to_be_visible()
     tab.page.get_by_role("button", name="Stop listening").click()
     tab.wait_for_step(18)
     assert_shows(tab.settle(), script("dyad", 18, sensitivity_mean=0.1))
+
+
+def test_a_gallery_model_is_shown_with_its_states_and_outlasts_a_reload(tab):
+    model = find_model("epidemic")(rng=0)
+    model.run_for(5)
+    before = [agent.health.name.lower() for agent in model.population]
+    model.step()
+    who = next(at for at, agent in enumerate(model.population) if agent.health.name.lower() != before[at])
+    tab.choose("Gallery of models", "Epidemic").seek(6).click_agent(who).settle().page.reload()
+    assert tab.settle().table(".changes")[1] == [
+        "Health",
+        before[who],
+        model.agent_at(who).health.name.lower(),
+    ]
+    expect(tab.page.locator(".legend")).to_have_text("SusceptibleInfectedRecoveredNeighbours")
+    expect(tab.field("Gallery of models")).to_have_value("epidemic")
+    assert_shows(tab, model)
+
+
+def test_a_facilitator_is_brought_in_asked_why_and_sent_home(tab):
+    tab.seek(10).open("Intervene").button("Bring in a facilitator").dblclick()
+    tab.settle().seek(15).click_agent("Facilitator").settle().choose("Other person", "2 (tied)")
+    tab.press("Cut the tie").seek(20).press("Send home").seek(30).open("Why")
+    expect(tab.page.locator(".why")).to_contain_text("Facilitator is not here")
+    expect(tab.seek(18).page.locator(".why")).to_contain_text("agent Facilitator chose")
+    joins = {"node": "Facilitator", "ties": range(6), "values": {"express_cost": 0}}
+    changes = [
+        {"step": 10, "kind": "add_agent", **joins},
+        {"step": 15, "kind": "remove_tie", "nodes": ["Facilitator", 2]},
+        {"step": 20, "kind": "remove_agent", "node": "Facilitator"},
+    ]
+    assert_shows(tab, script("workshop", 30, interventions=changes))
 
 
 def test_bad_values_and_files_give_a_message_and_leave_the_run_intact(tab, tmp_path):

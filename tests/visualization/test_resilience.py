@@ -170,7 +170,16 @@ def test_a_random_walk_over_the_controls_always_shows_pythons_replay(tab, proxy)
         if locator.count() and locator.first.is_enabled():
             rng.choice([locator.first.click, locator.first.dblclick])()
 
+    def on_someone(*buttons):
+        menu = tab.open("Intervene").field("Person")
+        menu.select_option(index=rng.randrange(1, menu.locator("option").count()))
+        for name in buttons:
+            if_there(tab.settle().page.get_by_role("button", name=re.compile(name)))
+
     actions = [
+        lambda: on_someone("Tie them|Cut the tie"),
+        lambda: on_someone("Send home"),
+        lambda: on_someone(rng.choice(["Bring in a newcomer", "Bring in a facilitator"])),
         lambda: tab.seek(rng.randrange(100)),
         lambda: tab.seek(rng.randrange(100)),
         lambda: tab.press("Play").press("Pause"),
@@ -186,7 +195,7 @@ def test_a_random_walk_over_the_controls_always_shows_pythons_replay(tab, proxy)
             for name in ("Step", "Reset", "Fork", "Undo", "Undo", "Redo")
         ),
     ]
-    for action in (each for _ in range(3) for each in rng.sample(actions, len(actions))):
+    for action in (each for _ in range(2) for each in rng.sample(actions, len(actions))):
         action()
         tab.settle().open("Save")
         for branch, name in enumerate(tab.page.locator(".heading b").all_inner_texts() or [None]):
@@ -200,6 +209,8 @@ def test_a_random_walk_over_the_controls_always_shows_pythons_replay(tab, proxy)
                 for column, label in chart.items():
                     shown = float(written[written.index(f"{label} ") + 1].replace("−", "-"))
                     assert shown == pytest.approx(model.history.world(column)[-1], abs=0.0051)
+            drawn = tab.written(f".branch:nth-child({branch + 1}) canvas.network")
+            assert sorted(each["text"] for each in drawn) == sorted(map(str, model.network.nodes))
             assert tab.field("Seed").input_value() == str(scenario.seed) and scenario.steps >= tab.step
         assert (
             float(tab.open("Settings").field("hill_strength").input_value()) == model.parameters.hill_strength

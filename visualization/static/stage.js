@@ -53,7 +53,7 @@ class Stage {
   difference(at) {
     const own = this.branches[at], other = this.branches[1 - at];
     const settings = Object.keys(own.start).filter((name) => !same(own.start[name], other.start[name]));
-    const marks = own.marks.filter((mark) => !other.marks.some((each) => same(each, mark)));
+    const marks = own.marks.filter((mark) => !other.marks.some((each) => each.step === mark.step && each.label === mark.label));
     const parts = [
       ...settings.map((name) => `${name} = ${JSON.stringify(own.start[name] ?? "given").replaceAll('"', "")}`),
       ...(own.start.network === null && other.start.network === null && own.note !== other.note ? [own.note.split(/[:(]/)[0].trim()] : []),

@@ -79,7 +79,8 @@ class WhyPanel {
     const beliefs = why.beliefs.length > 0 && [h("h3", {}, "What it knew when it chose"), beliefsTable(why)];
     if (weighs) return [accounts, beliefs, changes && [h("h3", {}, "Its own state"), changes]];
     const isStill = changes && why.changes.every(({ before, after }) => before === after);
-    return [h("p.lead", {}, `In step ${why.step}, `, who, isStill ? " stayed as it was." : changes ? " changed." : "."), changes, accounts, beliefs];
+    return [h("p.lead", {}, `In step ${why.step}, `, who, isStill ? " stayed as it was." : changes ? " changed." : "."), changes, accounts, beliefs,
+      h("h3", {}, "Before the step"), h("p", {}, named(why.neighbours))];
   }
 }
 
