@@ -41,7 +41,7 @@ function widen(range, values) {
 /** The colour and shape for each entry of a legend, and the colour of each byte of a raster. */
 function paletteOf(look) {
   const colours = look.graded ? [ORANGE, BLUE] : look.colours;
-  const shapes = colours.map((_, at) => (look.graded ? "circle" : look.legend.length > 2 ? SHAPES[at % SHAPES.length] : ["circle", "star", "square"][at]));
+  const shapes = colours.map((_, at) => (look.graded ? "circle" : look.legend.length > 2 ? SHAPES[at % SHAPES.length] : ["circle", colours[1] === ORANGE ? "star" : "square", "triangle"][at]));
   const [low, middle, high] = [ORANGE, "#d3d6da", BLUE].map(rgb); // the new idea is blue, as in the paper
   const bytes = Array.from({ length: 256 }, (_, byte) => {
     if (byte === ABSENT) return [255, 255, 255];
