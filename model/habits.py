@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from inspect import CO_VARARGS, get_annotations
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ def check_spelling(classes: Sequence[type], known: Iterable[str]) -> None:
     used = {
         name for function in set(functions) for code in nested(function.__code__) for name in code.co_names
     }
+    _check_assignments(own, set(functions))
     known = list(known)
     for base in own:
         ours = {name for cls in base.__mro__ if is_ours(cls) for name in (*vars(cls), *get_annotations(cls))}
@@ -60,6 +61,27 @@ def check_spelling(classes: Sequence[type], known: Iterable[str]) -> None:
                     f"Nothing uses {base.__name__}.{name}. Did you mean {nearest}? "
                     "If not, choose a name less like it."
                 )
+
+
+def _check_assignments(own: Sequence[type], functions: Iterable[FunctionType]) -> None:
+    """Refuse an attribute that is only ever assigned to, and is one letter away from an annotated one."""
+    declared = {name for base in own for name in get_annotations(base)}
+    meant = declared | {
+        step.argval for _, step in _steps(functions) if step.opname in ("LOAD_ATTR", "LOAD_CONST")
+    }
+    for code, step in _steps(each for base in own for each in _functions_in(base)):
+        if step.opname == "STORE_ATTR" and (name := step.argval) not in meant and not name[-1].isdigit():
+            for nearest in get_close_matches(name, declared, 1, 0.85):
+                if abs(len(name) - len(nearest)) <= 1 and name.strip("_") != nearest.strip("_"):
+                    raise ValueError(
+                        f"{code.co_filename}, line {step.positions and step.positions.lineno}: "
+                        f"nothing reads {name}. Did you mean {nearest}? If not, annotate it in its class."
+                    )
+
+
+def _steps(functions: Iterable[FunctionType]) -> Iterator[tuple[CodeType, dis.Instruction]]:
+    codes = [code for each in functions for code in nested(each.__code__)]
+    return ((code, step) for code in codes for step in dis.get_instructions(code))
 
 
 def _is_users(cls: type) -> bool:

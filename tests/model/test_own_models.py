@@ -274,6 +274,27 @@ def test_a_slip_gets_one_message(members, message):
         type("Mine", (NetworkModel,), members)()
 
 
+def test_a_misspelt_assignment_is_refused():
+    class Patient(NetworkAgent):
+        infected: bool = False
+
+        def setup(self):
+            self.infected0 = self._infected = self.infected_at = self.infected
+
+        def act(self):
+            self.infected = True
+
+    class Careless(Patient):
+        def act(self):
+            self.infectd = True
+
+    model = type("Ward", (NetworkModel,), {"agent_class": Patient})(rng=1)
+    model.step()
+    assert model.mean_infected == 1
+    with pytest.raises(ValueError, match=r"line \d+: nothing reads infectd. Did you mean infected"):
+        type(model)(agent_class=Careless)
+
+
 def test_the_starter_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run = CliRunner().invoke
