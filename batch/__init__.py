@@ -1,16 +1,24 @@
-"""Many runs: sweeps, calibration and replication."""
+"""Many runs: sweeps, calibration, replication, and models held against recordings."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from itinerant.batch.fitting.estimation import fit
+    from itinerant.batch.fitting.tracking import track
     from itinerant.batch.sweeps.driver import sweep
     from itinerant.batch.sweeps.report import SweepReport
     from itinerant.batch.sweeps.store import load_sweep
 
-__all__ = ["SweepReport", "load_sweep", "sweep"]
+__all__ = ["SweepReport", "fit", "load_sweep", "sweep", "track"]
 
-_HOMES = {"sweep": "sweeps.driver", "load_sweep": "sweeps.store", "SweepReport": "sweeps.report"}
+_HOMES = {
+    "fit": "fitting.estimation",
+    "track": "fitting.tracking",
+    "sweep": "sweeps.driver",
+    "load_sweep": "sweeps.store",
+    "SweepReport": "sweeps.report",
+}
 
 
 def __getattr__(name: str) -> Any:

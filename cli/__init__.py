@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-COMMANDS = ("new", "run", "params", "app", "sweep", "replicate", "calibrate", "diagnose")
+COMMANDS = ("new", "run", "params", "app", "sweep", "replicate", "calibrate", "diagnose", "track", "fit")
 
 
 class Mistake(click.ClickException):

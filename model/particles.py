@@ -5,11 +5,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from itinerant.agents.machinery.native import native
 from itinerant.model.base import Model
 from itinerant.model.engine.lanes import RUNS, Lanes
 from itinerant.model.engine.memory import decoded
 from itinerant.model.engine.names import AGENT, LIKELIHOOD, OBSERVED, ON_OFFER, WORLD
 from itinerant.model.side_by_side import Starter, program_of
+
+FIXED_GROUP = (
+    "and a recording is of a fixed group. Keep them, and leave gaps for the time that they are away."
+)
 
 
 class NeedsPython(Exception):
@@ -45,8 +50,12 @@ class Particles:
         for model, choices in zip(
             self.models, np.broadcast_to(observed, (self.count, observed.shape[-1])), strict=True
         ):
+            if model.network.size != len(choices):
+                raise ValueError(f"Agents have come or gone by step {model.steps}, {FIXED_GROUP}")
             model.memory.raw(AGENT, OBSERVED)[:], model.memory.raw(AGENT, ON_OFFER)[:] = choices, 0
             model.step()
+        if len({model.network.size for model in self.models}) > 1:
+            raise ValueError(f"Agents have come or gone in step {model.steps}, {FIXED_GROUP}")
         return self.agents(LIKELIHOOD), self.agents(ON_OFFER)
 
     def agents(self, name: str) -> np.ndarray:
@@ -59,9 +68,13 @@ class Particles:
 
     def resample(self, sources: np.ndarray) -> None:
         """Give each particle the state of the one that `sources` names for it. It keeps its own luck."""
-        old, self.models = self.models, [_copied(self.models[source]) for source in sources.tolist()]
-        for model, before in zip(self.models, old, strict=True):
-            model.adopt_seed(before.world.seed)
+        old = list(self.models)
+        for place in np.flatnonzero(sources != np.arange(self.count)).tolist():
+            self.models[place] = _copied(old[sources[place]])
+            self.models[place].memory.raw(WORLD, "seed")[0] = old[place].world.seed
+            # A generator that began again from the seed would repeat its draws.
+            self.models[place].random.setstate(old[place].random.getstate())
+            self.models[place].rng.bit_generator.state = old[place].rng.bit_generator.state
 
     def as_models(self, chosen: np.ndarray) -> list[Model]:
         """Ordinary models that go on from these particles. Their history until now means nothing."""
@@ -83,26 +96,27 @@ class InLanes(Particles):
         found = program_of(model)
         assert found
         self.model, self.lanes, self.count, self.calls = model, lanes, count, lanes.calls(found)
-        self.state = [
-            (table, name)
+        self.state = {
+            table: np.array(
+                [
+                    each.slot if table == WORLD else each.place
+                    for name, each in lanes.layout.columns[table].items()
+                    if not each.fixed
+                    and (" " not in name or (table, name) in found.written)
+                    and name not in (LIKELIHOOD, ON_OFFER)
+                ],
+                dtype=np.int64,
+            )
             for table in (WORLD, *lanes.cells)
-            for name, each in lanes.layout.columns[table].items()
-            if not each.fixed and (" " not in name or (table, name) in found.written)
-        ]
-        self.state = [each for each in self.state if each[1] not in (LIKELIHOOD, ON_OFFER)]
+        }
         self._observed, self._on_offer = lanes.raw(AGENT, OBSERVED), lanes.raw(AGENT, ON_OFFER)
+        self._chances = lanes.raw(AGENT, LIKELIHOOD)
 
     def step(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        blocks, size, _ = self._observed.shape
-        self._observed[:] = (
-            observed[:, None]
-            if observed.ndim == 1
-            else np.resize(observed, (blocks, RUNS, size)).swapaxes(1, 2)
-        )
-        self._on_offer[:] = 0
+        _show(observed.reshape(-1, self.lanes.size), self._observed, self._on_offer)
         if not self.lanes.run(self.calls, is_step=True):
             raise NeedsPython
-        return self.agents(LIKELIHOOD), self.agents(ON_OFFER)
+        return _by_particle(self._chances, self.count), _by_particle(self._on_offer, self.count)
 
     def _decoded(self, table: str, name: str) -> np.ndarray:
         return decoded(self.lanes.raw(table, name).view(np.int64), self.lanes.layout.columns[table][name])
@@ -114,7 +128,8 @@ class InLanes(Particles):
         return self._decoded(WORLD, name).reshape(-1)[: self.count].copy()
 
     def resample(self, sources: np.ndarray) -> None:
-        self.lanes.resample(np.resize(sources, len(self._observed) * RUNS), self.state)
+        spare = np.arange(self.count, len(self._observed) * RUNS) % self.count
+        self.lanes.resample(np.concatenate([sources, sources[spare]]), self.state)
 
     def as_models(self, chosen: np.ndarray) -> list[Model]:
         models = Particles([self.model]).as_models(np.zeros_like(chosen))
@@ -128,3 +143,22 @@ class InLanes(Particles):
             model.history.record()
             model.keep_time(step)
         return models
+
+
+@native
+def _show(choices: np.ndarray, observed: np.ndarray, on_offer: np.ndarray) -> None:
+    """`choices` has one row, or one for each particle. Spare lanes repeat the first particles."""
+    for block in range(len(observed)):
+        for agent in range(observed.shape[1]):
+            for lane in range(RUNS):
+                particle = 0 if len(choices) == 1 else (block * RUNS + lane) % len(choices)
+                observed[block, agent, lane], on_offer[block, agent, lane] = choices[particle, agent], 0
+
+
+@native
+def _by_particle(cells: np.ndarray, count: int) -> np.ndarray:
+    values = np.empty((count, cells.shape[1]), cells.dtype)
+    for agent in range(cells.shape[1]):
+        for particle in range(count):
+            values[particle, agent] = cells[particle // RUNS, agent, particle % RUNS]
+    return values

@@ -1,6 +1,6 @@
 """The memory of many small runs side by side: each cell holds a value for each, in a vector's lanes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,12 @@ import numpy as np
 from itinerant.agents.machinery.native import native
 from itinerant.model.engine.allocation import allocate
 from itinerant.model.engine.compiler.flow import FUEL
-from itinerant.model.engine.driver import DONE, run_calls, run_steps
+from itinerant.model.engine.driver import DONE, run_calls, run_steps, without_lock
 from itinerant.model.engine.memory import Memory, typed
 from itinerant.model.engine.names import AGENT, BOND, HALT_CELL, SHARED_CELLS, STEP_CELL, TIE, WORLD, ends
 from itinerant.model.engine.passes import Pass
 from itinerant.model.engine.program import Program, program
-from itinerant.model.engine.team import run_together
+from itinerant.model.engine.team import ALONE, run_together
 
 RUNS = 32  # in one block
 MOST_AGENTS = 128
@@ -131,10 +131,9 @@ class Lanes:
     def run(self, calls: np.ndarray, is_step: bool = False) -> bool:
         """Take some passes once in every block. False if a check failed; the state then means nothing."""
         headers = self.header.reshape(len(self.header), -1)
-        headers[:, STEP_CELL] += is_step
-        return all(
-            run_together(1, header, run_calls, self.scratch, header, calls) == DONE for header in headers
-        )
+        if (halted := _run_blocks(ALONE, self.scratch, headers, calls, is_step)) != DONE:
+            run_together(1, headers[halted], lambda *_: DONE)  # which raises what a signal has left there
+        return halted == DONE
 
     def take_steps(
         self, calls: np.ndarray, steps: int, recorded: Sequence[str]
@@ -163,26 +162,38 @@ class Lanes:
             steps + 1, len(places), self.size, RUNS
         )
 
-    def resample(self, sources: np.ndarray, columns: Sequence[tuple[str, str]]) -> None:
-        """Give each run these columns of the run that `sources` names for it."""
-        for table, name in columns:
-            column = self.layout.columns[table][name]
-            cells = (
-                self.header[:, column.slot : column.slot + 1]
-                if table == WORLD
-                else self.cells[table][:, column.place, : self.counts[table]]
-            )
-            _gather(cells, cells.copy(), sources)
+    def resample(self, sources: np.ndarray, places: Mapping[str, np.ndarray]) -> None:
+        """Give each run the state of the one that `sources` names: these columns, and its own parameters."""
+        for table, columns in places.items():
+            _gather(self.header[:, :, None] if table == WORLD else self.cells[table], columns, sources)
+        for values in self.own.values():
+            _gather(values[:, None], np.zeros(1, np.int64), sources)
+
+
+@without_lock
+def _run_blocks(
+    team: np.ndarray, scratch: np.ndarray, headers: np.ndarray, calls: np.ndarray, is_step: bool
+) -> int:
+    """Returns the block that halted, or DONE."""
+    for block in range(len(headers)):
+        headers[block, STEP_CELL] += is_step
+        if run_calls(team, 0, scratch, headers[block], calls) != DONE:
+            return block
+    return DONE
 
 
 @native
-def _gather(cells: np.ndarray, old: np.ndarray, sources: np.ndarray) -> None:
-    for run in range(len(sources)):
-        block, lane, source_block, source_lane = (
-            run // RUNS,
-            run % RUNS,
-            sources[run] // RUNS,
-            sources[run] % RUNS,
-        )
-        for row in range(cells.shape[1]):
-            cells[block, row, lane] = old[source_block, row, source_lane]
+def _gather(cells: np.ndarray, columns: np.ndarray, sources: np.ndarray) -> None:
+    """`cells` is blocks by columns by rows by lanes. Runs that are their own source cost nothing."""
+    _, width, rows, _ = cells.shape
+    moved = np.flatnonzero(sources != np.arange(len(sources)))
+    targets = (moved // RUNS * width * rows * RUNS + moved % RUNS).astype(np.uint64)
+    origins = (sources[moved] // RUNS * width * rows * RUNS + sources[moved] % RUNS).astype(np.uint64)
+    flat, held = cells.reshape(cells.size), np.empty(len(moved), np.int64)
+    for column in columns:
+        for row in range(rows - 2 if rows > 1 else 1):  # a table ends in two spare rows
+            line = flat[(column * rows + row) * RUNS :]
+            for place in range(len(moved)):
+                held[place] = line[origins[place]]
+            for place in range(len(moved)):
+                line[targets[place]] = held[place]

@@ -1,0 +1,1 @@
+"""Models held against recordings of who did what when: `track` and `fit`."""

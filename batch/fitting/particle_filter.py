@@ -1,0 +1,185 @@
+"""The bootstrap particle filter: the agents are made to do as recorded, and weighed by how likely that was."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.special import logsumexp
+
+from itinerant.agents.elementary import exp, log
+from itinerant.agents.machinery.native import native
+from itinerant.batch.fitting.cases import HOW_TO_DRAW, Case, with_particles
+from itinerant.files.recordings import GAP
+from itinerant.model.particles import Particles
+from itinerant.model.settings import MAX_SEED, whole_number
+
+LEAST_CHANCE = math.exp(-708)  # about the least that a float can hold
+MAX_PARTICLES, MAX_AGENTS_IN_ALL = 1_000_000, 20_000_000
+
+type Watcher = Callable[[int, Particles, np.ndarray], None]  # the step from 0, the particles, their weights
+
+
+@dataclass(frozen=True)
+class Filtered:
+    by_step: np.ndarray  # the log-likelihood of each step, given those before
+    effective: np.ndarray  # the effective number of particles at each step
+    impossible: int  # decisions to which even the best particle gave less than LEAST_CHANCE
+    is_exact: bool  # all particles agreed throughout, so nothing hidden bears on the choices
+    particles: Particles
+    weights: np.ndarray
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(self.by_step.sum())
+
+
+def read_count(count: int, case: Case) -> int:
+    ties = getattr(case.settings.get("network"), "n_ties", 0) * case.model.lists_all_ties
+    most = min(MAX_PARTICLES, MAX_AGENTS_IN_ALL // (len(case.people) + ties // 2))
+    return whole_number("The number of particles", count, 1, max(most, 1))
+
+
+def run_filter(case: Case, count: int, seed: tuple[int, ...], watch: Watcher | None = None) -> Filtered:
+    seeds = np.random.default_rng([0, *seed]).integers(MAX_SEED, size=count)
+    return with_particles(case.build, seeds, partial(_follow, case, seed, watch))
+
+
+def _follow(case: Case, seed: tuple[int, ...], watch: Watcher | None, swarm: Particles) -> Filtered:
+    luck, steps, count = np.random.default_rng([1, *seed]), len(case.actions), swarm.count
+    offsets, lapses = luck.random(steps).tolist(), ((case.actions == GAP).any(axis=1) * case.lapse).tolist()
+    logs, weights = np.zeros(count), np.ones(count)
+    by_step, effective, impossible = np.empty(steps), np.empty(steps), 0
+    for step, (observed, scored) in enumerate(zip(case.actions, case.scored, strict=True)):
+        if step and effective[step - 1] < count / 2:
+            swarm.resample(survivors(weights, offsets[step]))
+            logs[:], weights[:] = 0, 1
+        chances, offered = swarm.step(lapsed(case, observed, count, luck) if lapses[step] else observed)
+        if _any_idle(offered):
+            chances, offered = _with_idle(case, swarm, step, chances, offered)
+        by_step[step], effective[step], floored = _weigh(chances, offered, scored, case.lapse, logs, weights)
+        impossible += floored
+        if watch:
+            watch(step, swarm, weights)
+    is_exact = count > 1 and bool((effective == count).all())
+    return Filtered(by_step, effective, impossible, is_exact, swarm, weights)
+
+
+def lapsed(case: Case, observed: np.ndarray, count: int, luck: np.random.Generator) -> np.ndarray:
+    """Particles by agents. Those who are not seen have lapses too."""
+    draws = luck.random((count, len(observed)))
+    at_random = (draws * case.choices.fewest / (case.lapse or 1)).clip(0, case.choices.fewest - 1)
+    return np.where((observed == GAP) & (draws < case.lapse), at_random.astype(np.int64), observed)
+
+
+def _with_idle(
+    case: Case, swarm: Particles, step: int, chances: np.ndarray, offered: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """An agent who drew no choice was sure to do what its attribute says, as one who is infected for good."""
+    idle = offered == 0
+    if case.choices.holder:
+        chances = np.where(idle, swarm.agents(case.choices.holder) == case.actions[step], chances)
+    elif (unexplained := idle.any(axis=0) & case.scored[step]).any():
+        raise ValueError(
+            f"{case.name} has an action for {case.people[unexplained.argmax()]!r} at step {step + 1}, where that "
+            f"agent drew no choice. Leave a gap there, or let it draw at every step. {HOW_TO_DRAW}"
+        )
+    return chances, np.where(idle, case.choices.most, offered)
+
+
+@native
+def _any_idle(offered: np.ndarray) -> bool:
+    return np.count_nonzero(offered) < offered.size
+
+
+@native
+def _weigh(
+    chances: np.ndarray,
+    offered: np.ndarray,
+    scored: np.ndarray,
+    lapse: float,
+    logs: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[float, float, int]:
+    """Update the weights and their logarithms, so that the greatest weight is 1.
+
+    Returns the step's log-likelihood, the effective number of particles and that of impossible decisions.
+    """
+    before, fewest = weights.sum(), len(scored)
+    for particle in range(len(logs)):
+        product, floored = 1.0, 0
+        for agent in range(len(scored)):
+            if scored[agent]:
+                chance = (1.0 - lapse) * chances[particle, agent] + lapse / offered[particle, agent]
+                floored += chance < LEAST_CHANCE
+                chance = max(chance, LEAST_CHANCE)
+                if product * chance < LEAST_CHANCE:  # a logarithm for each agent would be slow
+                    logs[particle] += log(product)
+                    product = 1.0
+                product *= chance
+        weights[particle], fewest = product, min(fewest, floored)
+    for particle in range(len(logs)):
+        logs[particle] += log(weights[particle])
+    top = logs.max()
+    for particle in range(len(logs)):
+        logs[particle] -= top
+        weights[particle] = exp(logs[particle])
+    total = weights.sum()
+    return top + log(total / before), total * total / (weights * weights).sum(), fewest
+
+
+@native
+def drawn(weights: np.ndarray, count: int, offset: float) -> np.ndarray:
+    """Systematic resampling: `count` particles at even spaces along the summed weights."""
+    chosen, space, reached, particle = np.empty(count, np.int64), weights.sum() / count, weights[0], 0
+    for place in range(count):
+        while reached < (place + offset) * space and particle < len(weights) - 1:
+            particle += 1
+            reached += weights[particle]
+        chosen[place] = particle
+    return chosen
+
+
+@native
+def survivors(weights: np.ndarray, offset: float) -> np.ndarray:
+    """The source of each particle. One that is drawn stays where it is, so only its copies are moved."""
+    chosen, sources, free = drawn(weights, len(weights), offset), np.full(len(weights), -1), 0
+    for particle in chosen:
+        sources[particle] = particle
+    for place in range(1, len(chosen)):
+        if chosen[place] == chosen[place - 1]:
+            while sources[free] >= 0:
+                free += 1
+            sources[free] = chosen[place]
+    return sources
+
+
+@dataclass(frozen=True)
+class Score:
+    """What several independent filters make of one recording."""
+
+    log_likelihood: float
+    error: float
+    by_step: np.ndarray
+    first: Filtered
+
+
+def score(case: Case, count: int, repeats: int, seed: tuple[int, ...], watch: Watcher | None = None) -> Score:
+    """Each filter's likelihood is unbiased, so it is those that are averaged, and not their logarithms."""
+    first = run_filter(case, count, (*seed, 0), watch)
+    second = [run_filter(case, count, (*seed, 1)).by_step] if repeats > 1 else []
+    if first.is_exact and all(np.array_equal(each, first.by_step) for each in second):
+        return Score(first.log_likelihood, 0.0, first.by_step, first)
+    others = [run_filter(case, count, (*seed, repeat)).by_step for repeat in range(2, repeats)]
+    so_far = np.cumsum([first.by_step, *second, *others], axis=1)
+    pooled = logsumexp(so_far, axis=0) - math.log(repeats)
+    return Score(float(pooled[-1]), _error_of_pool(so_far[:, -1]), np.diff(pooled, prepend=0), first)
+
+
+def _error_of_pool(estimates: np.ndarray) -> float:
+    """The standard error, if the estimates are normal. It falls by less than √n once one outweighs the rest."""
+    if len(estimates) < 2:
+        return math.nan
+    others = np.random.default_rng(0).normal(0, estimates.std(ddof=1), (1000, len(estimates)))
+    return float(logsumexp(others, axis=1).std())
