@@ -8,8 +8,8 @@ import numpy as np
 from itinerant.agents.machinery.native import native
 from itinerant.model.base import Model
 from itinerant.model.engine.lanes import RUNS, Lanes
-from itinerant.model.engine.memory import decoded
-from itinerant.model.engine.names import AGENT, LIKELIHOOD, OBSERVED, ON_OFFER, WORLD
+from itinerant.model.engine.memory import Memory, decoded
+from itinerant.model.engine.names import AGENT, LIKELIHOOD, OBSERVED, ON_OFFER, TIE, WORLD, ends
 from itinerant.model.side_by_side import Starter, program_of
 
 FIXED_GROUP = (
@@ -76,12 +76,31 @@ class Particles:
             self.models[place].random.setstate(old[place].random.getstate())
             self.models[place].rng.bit_generator.state = old[place].rng.bit_generator.state
 
+    def resample_agent(self, agent: int, sources: np.ndarray) -> None:
+        """The same for one agent's annotated state, ties and parameters. The rest stays where it is."""
+        if len({model.network.pairs.tobytes() for model in self.models}) > 1:
+            raise ValueError("An agent cannot move between particles whose ties differ.")
+        views = [_cells_of(model.memory, agent) for model in self.models]
+        for column in zip(*views, strict=True):
+            for cells, values in zip(column, np.array(column)[sources], strict=True):
+                cells[:] = values
+
     def as_models(self, chosen: np.ndarray) -> list[Model]:
         """Ordinary models that go on from these particles. Their history until now means nothing."""
         models = [_copied(self.models[place]) for place in chosen.tolist()]
         for model in models:
             model.memory.tracking, model.memory.epoch = False, model.memory.epoch + 1
         return models
+
+
+def _cells_of(memory: Memory, agent: int) -> list[np.ndarray]:
+    rows = {AGENT: slice(agent, agent + 1), TIE: slice(*(memory.raw(AGENT, end)[agent] for end in ends(TIE)))}
+    return [
+        memory.raw(table, name)[rows[table]]
+        for table in rows
+        for name, column in memory.layout.columns[table].items()
+        if not column.fixed and " " not in name
+    ] + [memory.own[name][rows[AGENT]] for name in sorted(memory.own)]
 
 
 def _copied(model: Model) -> Model:
@@ -110,6 +129,9 @@ class InLanes(Particles):
             for table in (WORLD, *lanes.cells)
         }
         self._observed, self._on_offer = lanes.raw(AGENT, OBSERVED), lanes.raw(AGENT, ON_OFFER)
+        self._repeated = (
+            np.arange(len(self._observed) * RUNS) % count
+        )  # spare lanes repeat the first particles
         self._chances = lanes.raw(AGENT, LIKELIHOOD)
 
     def step(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -128,8 +150,10 @@ class InLanes(Particles):
         return self._decoded(WORLD, name).reshape(-1)[: self.count].copy()
 
     def resample(self, sources: np.ndarray) -> None:
-        spare = np.arange(self.count, len(self._observed) * RUNS) % self.count
-        self.lanes.resample(np.concatenate([sources, sources[spare]]), self.state)
+        self.lanes.resample(sources[self._repeated], self.state)
+
+    def resample_agent(self, agent: int, sources: np.ndarray) -> None:
+        self.lanes.resample(sources[self._repeated], self.state, agent)
 
     def as_models(self, chosen: np.ndarray) -> list[Model]:
         models = Particles([self.model]).as_models(np.zeros_like(chosen))
@@ -147,7 +171,7 @@ class InLanes(Particles):
 
 @native
 def _show(choices: np.ndarray, observed: np.ndarray, on_offer: np.ndarray) -> None:
-    """`choices` has one row, or one for each particle. Spare lanes repeat the first particles."""
+    """`choices` has one row, or one for each particle."""
     for block in range(len(observed)):
         for agent in range(observed.shape[1]):
             for lane in range(RUNS):

@@ -45,6 +45,7 @@ class Case:
     lapse: float
     unscored: int
     remarks: Sequence[str]
+    by_agent: bool = False  # whether the filter weighs and resamples each agent by itself
 
     @property
     def scored(self) -> np.ndarray:

@@ -27,6 +27,7 @@ class Fitted:
     log_likelihood: float  # of the fitted recordings
     error: float
     particles: int  # in the search
+    by_agent: bool
     lapse: float
     compared: Comparison
     notes: list[str]

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import logsumexp
 
 from itinerant.agents.elementary import exp, log
 from itinerant.agents.machinery.native import native
@@ -18,7 +17,8 @@ from itinerant.model.settings import MAX_SEED, whole_number
 LEAST_CHANCE = math.exp(-708)  # about the least that a float can hold
 MAX_PARTICLES, MAX_AGENTS_IN_ALL = 1_000_000, 20_000_000
 
-type Watcher = Callable[[int, Particles, np.ndarray], None]  # the step from 0, the particles, their weights
+# Is given the step from 0, the particles, and their weights: one row, or one for each agent
+type Watcher = Callable[[int, Particles, np.ndarray], None]
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,7 @@ class Filtered:
     effective: np.ndarray  # the effective number of particles at each step
     impossible: int  # decisions to which even the best particle gave less than LEAST_CHANCE
     is_exact: bool  # all particles agreed throughout, so nothing hidden bears on the choices
-    particles: Particles
-    weights: np.ndarray
+    particles: Particles  # at the end, all of equal weight
 
     @property
     def log_likelihood(self) -> float:
@@ -48,22 +47,27 @@ def run_filter(case: Case, count: int, seed: tuple[int, ...], watch: Watcher | N
 
 def _follow(case: Case, seed: tuple[int, ...], watch: Watcher | None, swarm: Particles) -> Filtered:
     luck, steps, count = np.random.default_rng([1, *seed]), len(case.actions), swarm.count
-    offsets, lapses = luck.random(steps).tolist(), ((case.actions == GAP).any(axis=1) * case.lapse).tolist()
-    logs, weights = np.zeros(count), np.ones(count)
-    by_step, effective, impossible = np.empty(steps), np.empty(steps), 0
+    groups = len(case.people) if case.by_agent else 1
+    offsets, lapses = luck.random((steps, groups)), ((case.actions == GAP).any(axis=1) * case.lapse).tolist()
+    logs, weights = np.zeros((groups, count)), np.ones((groups, count))
+    by_step, effective, impossible = np.empty(steps), np.empty((steps, groups)), 0
     for step, (observed, scored) in enumerate(zip(case.actions, case.scored, strict=True)):
-        if step and effective[step - 1] < count / 2:
-            swarm.resample(survivors(weights, offsets[step]))
-            logs[:], weights[:] = 0, 1
         chances, offered = swarm.step(lapsed(case, observed, count, luck) if lapses[step] else observed)
         if _any_idle(offered):
             chances, offered = _with_idle(case, swarm, step, chances, offered)
-        by_step[step], effective[step], floored = _weigh(chances, offered, scored, case.lapse, logs, weights)
+        by_step[step], floored = _weigh_groups(
+            chances, offered, scored, case.lapse, logs, weights, effective[step]
+        )
         impossible += floored
         if watch:
             watch(step, swarm, weights)
+        for group, left in enumerate(effective[step].tolist()):
+            if left < (count if step == steps - 1 else count / 2):
+                sources = survivors(weights[group], offsets[step, group])
+                swarm.resample_agent(group, sources) if case.by_agent else swarm.resample(sources)
+                logs[group], weights[group] = 0, 1
     is_exact = count > 1 and bool((effective == count).all())
-    return Filtered(by_step, effective, impossible, is_exact, swarm, weights)
+    return Filtered(by_step, effective.min(axis=1), impossible, is_exact, swarm)
 
 
 def lapsed(case: Case, observed: np.ndarray, count: int, luck: np.random.Generator) -> np.ndarray:
@@ -91,6 +95,25 @@ def _with_idle(
 @native
 def _any_idle(offered: np.ndarray) -> bool:
     return np.count_nonzero(offered) < offered.size
+
+
+@native
+def _weigh_groups(
+    chances: np.ndarray,
+    offered: np.ndarray,
+    scored: np.ndarray,
+    lapse: float,
+    logs: np.ndarray,
+    weights: np.ndarray,
+    effective: np.ndarray,
+) -> tuple[float, int]:
+    """A group has its own weights. It is all the agents, or each alone."""
+    total, impossible, size = 0.0, 0, len(scored) // len(logs)
+    for group in range(len(logs)):
+        part = slice(group * size, (group + 1) * size)
+        found = _weigh(chances[:, part], offered[:, part], scored[part], lapse, logs[group], weights[group])
+        total, effective[group], impossible = total + found[0], found[1], impossible + found[2]
+    return total, impossible
 
 
 @native
@@ -153,33 +176,3 @@ def survivors(weights: np.ndarray, offset: float) -> np.ndarray:
                 free += 1
             sources[free] = chosen[place]
     return sources
-
-
-@dataclass(frozen=True)
-class Score:
-    """What several independent filters make of one recording."""
-
-    log_likelihood: float
-    error: float
-    by_step: np.ndarray
-    first: Filtered
-
-
-def score(case: Case, count: int, repeats: int, seed: tuple[int, ...], watch: Watcher | None = None) -> Score:
-    """Each filter's likelihood is unbiased, so it is those that are averaged, and not their logarithms."""
-    first = run_filter(case, count, (*seed, 0), watch)
-    second = [run_filter(case, count, (*seed, 1)).by_step] if repeats > 1 else []
-    if first.is_exact and all(np.array_equal(each, first.by_step) for each in second):
-        return Score(first.log_likelihood, 0.0, first.by_step, first)
-    others = [run_filter(case, count, (*seed, repeat)).by_step for repeat in range(2, repeats)]
-    so_far = np.cumsum([first.by_step, *second, *others], axis=1)
-    pooled = logsumexp(so_far, axis=0) - math.log(repeats)
-    return Score(float(pooled[-1]), _error_of_pool(so_far[:, -1]), np.diff(pooled, prepend=0), first)
-
-
-def _error_of_pool(estimates: np.ndarray) -> float:
-    """The standard error, if the estimates are normal. It falls by less than √n once one outweighs the rest."""
-    if len(estimates) < 2:
-        return math.nan
-    others = np.random.default_rng(0).normal(0, estimates.std(ddof=1), (1000, len(estimates)))
-    return float(logsumexp(others, axis=1).std())

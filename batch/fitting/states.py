@@ -53,10 +53,18 @@ class StateLog:
         self.found = np.empty((len(case.actions), len(self.world) + len(self.agents) * len(self.people), 3))
 
     def __call__(self, step: int, swarm: Particles, weights: np.ndarray) -> None:
-        rows = [swarm.world(name)[None] for name in self.world] + [
-            swarm.agents(name).T for name in self.agents
-        ]
-        self.found[step] = bands(np.concatenate(rows, dtype=float), weights)
+        """Where each agent has its own weights, the world's particles all count alike."""
+        split, size, is_joint = len(self.world), len(self.people), len(weights) == 1
+        if self.world:
+            world = np.array([swarm.world(name) for name in self.world], float)
+            self.found[step, :split] = bands(world, weights[0] if is_joint else np.ones(swarm.count))
+        agents = np.array([swarm.agents(name).T for name in self.agents], float).reshape(
+            -1, size, swarm.count
+        )
+        if is_joint:
+            self.found[step, split:] = bands(agents.reshape(-1, swarm.count), weights[0])
+        for agent in range(0 if is_joint else size):
+            self.found[step, split + agent :: size] = bands(agents[:, agent], weights[agent])
 
     def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         steps, split = pd.RangeIndex(1, len(self.found) + 1, name="step"), len(self.world)
@@ -71,7 +79,7 @@ def forecast(
     case: Case, filtered: Filtered, names: Sequence[str], steps: int, interventions: Any, runs: int, seed: int
 ) -> pd.DataFrame:
     """Each run goes on from a particle. With and without the interventions, it has the same luck."""
-    now, chosen = len(case.actions), drawn(filtered.weights, runs, 0.5)
+    now, chosen = len(case.actions), drawn(np.ones(filtered.particles.count), runs, 0.5)
     plans = {WITH: _dated(interventions, now, steps)} if interventions else {}
     paths = {}
     for scenario, plan in (plans | {WITHOUT: []}).items():

@@ -5,20 +5,19 @@ import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from itinerant.batch.fitting import states
 from itinerant.batch.fitting.baselines import Comparison
 from itinerant.batch.fitting.cases import Case, cases_of, recordings_in
-from itinerant.batch.fitting.particle_filter import Score, read_count, score
+from itinerant.batch.fitting.particle_filter import read_count
+from itinerant.batch.fitting.scores import doubts, score, with_best_filter
 from itinerant.model.settings import read_seed, whole_number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LAPSE, PARTICLES, REPEATS = 0.01, 500, 5
-FEWEST_EFFECTIVE = 10
 
 
 def track(
@@ -31,6 +30,7 @@ def track(
     bin_seconds: float | None = None,
     unscored: int = 0,
     repeats: int = REPEATS,
+    by_agent: bool | None = None,
     **settings: Any,
 ) -> "Tracked":
     """Follow a recording with a particle filter.
@@ -44,6 +44,7 @@ def track(
         bin_seconds: The length of a step, for speaking turns. By default, 5.
         unscored: How many steps at the start are followed but not scored.
         repeats: The independent filters, whose spread gives the likelihood's error.
+        by_agent: Whether to weigh each agent by itself, or whole groups. By default, whichever does better.
         settings: The model's parameters and classes. Without `network`, all are tied.
 
     Example:
@@ -54,7 +55,8 @@ def track(
     if len(found) != 1:
         raise ValueError(f"track follows one recording, and was given {len(found)}. Only fit takes several.")
     (case,) = cases_of(model, found, settings, seed, lapse, unscored)
-    return Tracked(case, read_count(particles, case), whole_number("repeats", repeats, 1, 1000), seed)
+    particles, repeats = read_count(particles, case), whole_number("repeats", repeats, 1, 1000)
+    return Tracked(with_best_filter([case], particles, seed, by_agent)[0], particles, repeats, seed)
 
 
 class Tracked:
@@ -88,7 +90,7 @@ class Tracked:
             found.first.effective, self.states.index, name="effective_particles"
         )
         self.baselines, self.comparison, self.verdict = compared.baselines, compared.table, compared.verdict
-        self.notes = [*case.remarks, *doubts([found], particles)]
+        self.notes = [*case.remarks, *doubts([found], particles, case.by_agent)]
 
     def forecast(self, steps: int, interventions: Any = (), runs: int = 200) -> pd.DataFrame:
         """The next steps, with the columns of `states`, by scenario and step.
@@ -132,6 +134,7 @@ class Tracked:
             "people": [str(each) for each in self._case.people],
             "decisions": self.decisions,
             "particles": self.particles,
+            "by_agent": self._case.by_agent,
             "lapse": self._case.lapse,
             "log_likelihood": self.log_likelihood,
             "error": None if math.isnan(self.error) else self.error,
@@ -161,24 +164,3 @@ def with_error(value: float, error: float) -> str:
 
 def paragraphs(texts: Sequence[str]) -> list[str]:
     return [f"\n{textwrap.fill(text, 100)}" for text in texts]
-
-
-def doubts(scores: Sequence[Score], particles: int) -> list[str]:
-    """What a reader of these filters' results needs to be told."""
-    notes = []
-    if impossible := sum(each.first.impossible for each in scores):
-        notes.append(
-            f"The model gave {impossible:,} of the decisions no chance, or too little to hold. Each counts as "
-            "-708, so the log-likelihood is only an upper limit. A lapse above 0 allows for such decisions."
-        )
-    effective = np.concatenate([each.first.effective for each in scores if each.error] or [[]])
-    if thin := int((effective < FEWEST_EFFECTIVE).sum()):
-        notes.append(
-            f"At {thin:,} of {len(effective):,} steps, fewer than {FEWEST_EFFECTIVE} of the {particles:,} "
-            "particles counted. The bands there are too narrow. Take more particles."
-        )
-    if any(each.error > 1 for each in scores):
-        notes.append(
-            "With an error above 1, the log-likelihood also tends to come out too low. Take more particles."
-        )
-    return notes

@@ -162,12 +162,21 @@ class Lanes:
             steps + 1, len(places), self.size, RUNS
         )
 
-    def resample(self, sources: np.ndarray, places: Mapping[str, np.ndarray]) -> None:
-        """Give each run the state of the one that `sources` names: these columns, and its own parameters."""
-        for table, columns in places.items():
-            _gather(self.header[:, :, None] if table == WORLD else self.cells[table], columns, sources)
+    def resample(
+        self, sources: np.ndarray, places: Mapping[str, np.ndarray], agent: int | None = None
+    ) -> None:
+        """Give each run these columns, and the personal parameters, of the run that `sources` names for it.
+
+        With `agent`, only that agent's row and its ties are given.
+        """
+        rows = {table: (0, count) for table, count in self.counts.items()}
+        if agent is not None:
+            rows = {AGENT: (agent, agent + 1), TIE: (agent * self.room, (agent + 1) * self.room)}
+        for table in rows.keys() & places.keys():
+            cells = self.header[:, :, None] if table == WORLD else self.cells[table]
+            _gather(cells, places[table], *rows[table], sources)
         for values in self.own.values():
-            _gather(values[:, None], np.zeros(1, np.int64), sources)
+            _gather(values[:, None], np.zeros(1, np.int64), *rows[AGENT], sources)
 
 
 @without_lock
@@ -183,7 +192,7 @@ def _run_blocks(
 
 
 @native
-def _gather(cells: np.ndarray, columns: np.ndarray, sources: np.ndarray) -> None:
+def _gather(cells: np.ndarray, columns: np.ndarray, first: int, stop: int, sources: np.ndarray) -> None:
     """`cells` is blocks by columns by rows by lanes. Runs that are their own source cost nothing."""
     _, width, rows, _ = cells.shape
     moved = np.flatnonzero(sources != np.arange(len(sources)))
@@ -191,7 +200,7 @@ def _gather(cells: np.ndarray, columns: np.ndarray, sources: np.ndarray) -> None
     origins = (sources[moved] // RUNS * width * rows * RUNS + sources[moved] % RUNS).astype(np.uint64)
     flat, held = cells.reshape(cells.size), np.empty(len(moved), np.int64)
     for column in columns:
-        for row in range(rows - 2 if rows > 1 else 1):  # a table ends in two spare rows
+        for row in range(first, stop):
             line = flat[(column * rows + row) * RUNS :]
             for place in range(len(moved)):
                 held[place] = line[origins[place]]

@@ -1,0 +1,59 @@
+"""How often 95% intervals cover the truth, on recordings that the model itself made.
+
+python -m benchmarks.coverage [RECORDINGS]
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from itinerant.batch import fit, track
+from itinerant.model import IsingModel, WorkshopModel
+from tests.fitting.recorded import recorded
+
+FIRST_SEED = 1000
+
+
+def parameters(cls: Any, count: int, steps: int, size: int, free: dict[str, Any], **truth: float) -> None:
+    found = []
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
+        actions = recorded(cls, steps, rng=seed, n_agents=size, **truth)[1]
+        fitted = fit(cls, actions, free, rng=seed, lapse=0, progress=False)
+        found.append([(fitted.values[name], *fitted.intervals[name]) for name in free])
+    for name, (value, low, high) in zip(free, np.transpose(found, (1, 2, 0)), strict=True):
+        covered = ((low <= truth[name]) & (truth[name] <= high)).sum()
+        print(
+            f"{cls.__name__}, {size} people, {steps} steps, {name} = {truth[name]}: {covered} of {count}; "
+            f"estimates {value.mean():.3f} with sd {value.std():.3f}; median width {np.median(high - low):.3f}",
+            flush=True,
+        )
+
+
+def trust(count: int, steps: int, size: int) -> None:
+    shares = []
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
+        model, actions = recorded(WorkshopModel, steps, rng=seed, n_agents=size)
+        states = track(WorkshopModel, actions, rng=seed, lapse=0, repeats=1).states
+        shares.append(
+            np.mean(
+                (states.trust_low <= (true := model.history.world("trust")[1:])) & (true <= states.trust_high)
+            )
+        )
+    print(
+        f"Tracked trust, {size} people, {steps} steps: {np.mean(shares):.1%} of steps in {count} recordings",
+        flush=True,
+    )
+
+
+def main(count: int = 40) -> None:
+    trust(count, 300, 6)
+    for precision in (4.28, 1.5):
+        parameters(WorkshopModel, count, 150, 4, {"action_precision": (0.5, 10)}, action_precision=precision)
+    parameters(
+        IsingModel, 5 * count, 100, 6, {"conformity": (-1, 2), "field": (-1, 1)}, conformity=0.5, field=-0.1
+    )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
