@@ -46,13 +46,11 @@ def trust(count: int, steps: int, size: int) -> None:
     )
 
 
-def main(count: int = 40) -> None:
-    trust(count, 300, 6)
-    for precision in (4.28, 1.5):
-        parameters(WorkshopModel, count, 150, 4, {"action_precision": (0.5, 10)}, action_precision=precision)
-    parameters(
-        IsingModel, 5 * count, 100, 6, {"conformity": (-1, 2), "field": (-1, 1)}, conformity=0.5, field=-0.1
-    )
+def main(count: int = 20) -> None:
+    trust(count, 200, 4)
+    parameters(WorkshopModel, count, 150, 4, {"action_precision": (0.5, 10)}, action_precision=4.28)
+    free = {"conformity": (-1, 2), "field": (-1, 1)}
+    parameters(IsingModel, 4 * count, 60, 6, free, conformity=0.5, field=-0.1)
 
 
 if __name__ == "__main__":

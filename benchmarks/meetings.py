@@ -21,9 +21,10 @@ FREE = {
     "tie_weight": (0.01, 10),
     "preferred_empowerment": (-2, 2),
 }
+WITH_HABIT = {name: FREE[name] for name in ("action_precision", "empowerment_weight", "stamina_weight")}
 VARIANTS = {
     "Workshop, fitted": {"free": FREE},
-    "Workshop with a habit, fitted": {"free": FREE | {"habit": (0.1, 200)}, "agent_class": Habitual},
+    "Workshop with a habit, fitted": {"free": WITH_HABIT | {"habit": (0.1, 200)}, "agent_class": Habitual},
 }
 
 

@@ -16,7 +16,13 @@ ENDINGS = (".csv", ".tsv", ".rttm", ".xlsx", ".parquet")
 @click.command("fit", short_help="Estimate parameters from recordings.")
 @click.argument("model")
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--free", multiple=True, required=True, metavar="NAME=LOW:HIGH", help="A parameter to estimate. Repeat for more.")
+@click.option(
+    "--free",
+    multiple=True,
+    required=True,
+    metavar="NAME=LOW:HIGH",
+    help="A parameter to estimate. Repeat for more.",
+)
 @click.option(
     "--held-out",
     multiple=True,
@@ -43,7 +49,9 @@ def command(
     if out:
         refuse_overwriting(out, FILES)
         out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path is found before a long search
-    fitted = fit(cls, _files(files), ranges, held_out=_files(held_out), intervals=not no_intervals, **arguments)
+    fitted = fit(
+        cls, _files(files), ranges, held_out=_files(held_out), intervals=not no_intervals, **arguments
+    )
     click.echo(json.dumps(fitted.summary()) if as_json else fitted)
     if out:
         save(out, FILES, fitted.summary(), fitted.figure(), fitted.comparison.rename_axis("predictor"))

@@ -25,7 +25,13 @@ FILES = ("tracked.json", "tracked.png", "states.csv", "agent_states.csv", "actio
 )
 @recording_options
 def command(
-    model: str, file: Path, steps: int | None, interventions: tuple[str, ...], out: Path | None, as_json: bool, **options: Any
+    model: str,
+    file: Path,
+    steps: int | None,
+    interventions: tuple[str, ...],
+    out: Path | None,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Score MODEL on the recording FILE beside simple baselines, and track its hidden states.
 
@@ -50,7 +56,12 @@ def command(
         last = ahead.xs(len(tracked.actions) + steps, level="step").iloc[:, ::3].T.rename_axis(columns=None)
         click.echo(f"\nForecast means, {steps:,} steps on:\n{last.to_string(float_format='{:.3f}'.format)}")
     if out:
-        tables = [tracked.states.join(tracked.effective_particles), tracked.agent_states, tracked.actions, ahead]
+        tables = [
+            tracked.states.join(tracked.effective_particles),
+            tracked.agent_states,
+            tracked.actions,
+            ahead,
+        ]
         save(out, names, summary, tracked.figure(ahead), *tables[: len(names) - 2])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from itinerant.agents.machinery.native import native
 from itinerant.model.base import Model
 from itinerant.model.engine.lanes import RUNS, Lanes
+from itinerant.model.engine.loose import Loose
 from itinerant.model.engine.memory import Memory, decoded
 from itinerant.model.engine.names import AGENT, LIKELIHOOD, OBSERVED, ON_OFFER, TIE, WORLD, ends
 from itinerant.model.side_by_side import Starter, program_of
@@ -77,7 +78,7 @@ class Particles:
             self.models[place].rng.bit_generator.state = old[place].rng.bit_generator.state
 
     def resample_agent(self, agent: int, sources: np.ndarray) -> None:
-        """The same for one agent's annotated state, ties and parameters. The rest stays where it is."""
+        """The same for one agent's numbers and texts, ties and parameters. The rest stays where it is."""
         if len({model.network.pairs.tobytes() for model in self.models}) > 1:
             raise ValueError("An agent cannot move between particles whose ties differ.")
         views = [_cells_of(model.memory, agent) for model in self.models]
@@ -93,13 +94,19 @@ class Particles:
         return models
 
 
+def _is_attribute(column: str) -> bool:
+    """As against one of the engine's own columns."""
+    loose = Loose(column.rpartition(" ")[2])
+    return " " not in column or column in (loose.number, loose.tag)
+
+
 def _cells_of(memory: Memory, agent: int) -> list[np.ndarray]:
     rows = {AGENT: slice(agent, agent + 1), TIE: slice(*(memory.raw(AGENT, end)[agent] for end in ends(TIE)))}
     return [
         memory.raw(table, name)[rows[table]]
         for table in rows
         for name, column in memory.layout.columns[table].items()
-        if not column.fixed and " " not in name
+        if not column.fixed and _is_attribute(name)
     ] + [memory.own[name][rows[AGENT]] for name in sorted(memory.own)]
 
 
@@ -121,7 +128,7 @@ class InLanes(Particles):
                     each.slot if table == WORLD else each.place
                     for name, each in lanes.layout.columns[table].items()
                     if not each.fixed
-                    and (" " not in name or (table, name) in found.written)
+                    and (_is_attribute(name) or (table, name) in found.written)
                     and name not in (LIKELIHOOD, ON_OFFER)
                 ],
                 dtype=np.int64,

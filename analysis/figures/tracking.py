@@ -15,11 +15,27 @@ from matplotlib.ticker import MaxNLocator
 
 from itinerant.analysis.figures.names import MAX_NAMED, drawable_names, fonts_for
 from itinerant.analysis.figures.panel import MAX_RASTER, spread_out
-from itinerant.analysis.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, label, new_figure
+from itinerant.analysis.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    label,
+    new_figure,
+)
 
 MOST_POINTS = 4000
 SCENARIOS = {"without": (GREEN, "forecast"), "with": (VERMILION, "with the intervention")}
-ABOVE: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0, "frameon": False, "fontsize": 9}
+ABOVE: dict[str, Any] = {
+    "loc": "lower right",
+    "bbox_to_anchor": (1, 1),
+    "borderaxespad": 0,
+    "frameon": False,
+    "fontsize": 9,
+}
 
 type Estimate = tuple[float, tuple[float, float] | None, tuple[float, float], bool]
 
@@ -54,7 +70,9 @@ def tracking_figure(
         grid[1, 0].legend(**ABOVE)
     if forecast is not None:
         grid[0, 1].axis("off")
-        grid[0, 1].legend(*grid[-1, 1].get_legend_handles_labels(), loc="lower left", frameon=False, fontsize=9)
+        grid[0, 1].legend(
+            *grid[-1, 1].get_legend_handles_labels(), loc="lower left", frameon=False, fontsize=9
+        )
     for axes in grid[-1]:
         axes.set_xlabel("Step")
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
@@ -84,7 +102,9 @@ def fit_figure(title: str, estimates: Mapping[str, Estimate], scores: pd.Series,
 
 def _titled(title: str, height: float) -> Figure:
     figure = new_figure(9.5, height)
-    figure.suptitle(textwrap.fill(title, 85), fontweight="bold", fontfamily=fonts_for(title), parse_math=False)
+    figure.suptitle(
+        textwrap.fill(title, 85), fontweight="bold", fontfamily=fonts_for(title), parse_math=False
+    )
     return figure
 
 
@@ -92,13 +112,17 @@ def _draw_actions(axes: Axes, actions: pd.DataFrame, names: Sequence[str]) -> No
     steps, count = actions.shape
     sample = actions.to_numpy()[np.ix_(spread_out(steps, MAX_RASTER[1]), spread_out(count, MAX_RASTER[0]))]
     few = [GREY, BLUE, ORANGE, GREEN, PURPLE, SKY] if len(names) > 2 else [GREY, ORANGE]
-    colours: list[Any] = few if len(names) <= len(few) else list(colormaps["viridis"](np.linspace(0, 1, len(names))))
+    colours: list[Any] = (
+        few if len(names) <= len(few) else list(colormaps["viridis"](np.linspace(0, 1, len(names))))
+    )
     extent, palette = (0.5, steps + 0.5, count - 0.5, -0.5), ListedColormap(["white", *colours])
     limits: dict[str, Any] = {"vmin": -1.5, "vmax": len(colours) - 0.5}
     axes.imshow(sample.T, palette, aspect="auto", interpolation="none", extent=extent, **limits)
     if count <= MAX_NAMED:
         people, fonts = drawable_names(actions.columns)
-        axes.set_yticks(range(count), people, fontfamily=fonts, parse_math=False, fontsize=9 if count < 18 else 5)
+        axes.set_yticks(
+            range(count), people, fontfamily=fonts, parse_math=False, fontsize=9 if count < 18 else 5
+        )
     keys = [Patch(color=colours[place], label=names[place]) for place in spread_out(len(names), len(few))]
     keys += [Patch(facecolor="white", edgecolor=GREY, label="Not seen")] * bool((sample < 0).any())
     axes.legend(handles=keys, ncols=len(keys), handlelength=1, columnspacing=1, **ABOVE)
@@ -107,7 +131,9 @@ def _draw_actions(axes: Axes, actions: pd.DataFrame, names: Sequence[str]) -> No
 
 def _draw_band(axes: Axes, table: pd.DataFrame, name: str, colour: str, words: str) -> None:
     table = table.iloc[spread_out(len(table), MOST_POINTS)]
-    axes.fill_between(table.index, table[f"{name}_low"], table[f"{name}_high"], color=colour, alpha=0.25, lw=0)
+    axes.fill_between(
+        table.index, table[f"{name}_low"], table[f"{name}_high"], color=colour, alpha=0.25, lw=0
+    )
     axes.plot(table.index, table[name], color=colour, lw=1, label=words)
 
 

@@ -37,19 +37,37 @@ class Weather(NetworkWorld):
         self.level = self.memory_of_level * self.level + 0.5 * self.noise.normal(0)
 
 
-LEVELS, WIDTH, BLUR = 21, 0.5, 0.7
+LEVELS, WIDTH, BLUR = 11, 1.0, 0.9
+
+
+def bell(distance):
+    return math.exp(-0.5 * (distance / BLUR) ** 2)
 
 
 class Gauge(NetworkAgent):
-    """Reads the level with Gaussian noise, to the nearest half."""
+    """Reads the level with Gaussian noise, to the nearest whole number."""
 
     reading: int = 0
 
     def act(self):
-        seen = self.world.level / WIDTH + LEVELS // 2
-        weights = [math.exp(-0.5 * ((place - seen) * WIDTH / BLUR) ** 2) for place in range(LEVELS)]
-        total = sum(weights)
-        self.reading = self.noise.choose(0, *[each / total for each in weights])
+        first = -self.world.level - LEVELS // 2 * WIDTH
+        total = 0.0
+        for place in range(LEVELS):
+            total += bell(first + place * WIDTH)
+        self.reading = self.noise.choose(
+            0,
+            bell(first + 0 * WIDTH) / total,
+            bell(first + 1 * WIDTH) / total,
+            bell(first + 2 * WIDTH) / total,
+            bell(first + 3 * WIDTH) / total,
+            bell(first + 4 * WIDTH) / total,
+            bell(first + 5 * WIDTH) / total,
+            bell(first + 6 * WIDTH) / total,
+            bell(first + 7 * WIDTH) / total,
+            bell(first + 8 * WIDTH) / total,
+            bell(first + 9 * WIDTH) / total,
+            bell(first + 10 * WIDTH) / total,
+        )
 
 
 class Station(NetworkModel):
