@@ -172,9 +172,12 @@ def initial_state(xp: Any, p: Any, graph: Graph) -> dict[str, Any]:
 
 
 def step(
-    xp: Any, p: Any, graph: Graph, noise: Any, s: dict[str, Any], perceive: bool
+    xp: Any, p: Any, graph: Graph, noise: Any, s: dict[str, Any], perceive: bool, observed: Any = None
 ) -> tuple[dict[str, Any], Any]:
-    """One step of one run or of many. Returns the state and a row of means."""
+    """One step of one run or of many. Returns the state and a row of means.
+
+    Given the actions `observed`, the agents take those, and the state gains the "chance" of each, with no row.
+    """
     s, everyone = dict(s), xp.arange(len(graph.degree))
     r = np.array([p.rest_variance, p.chat_variance, p.express_variance])
 
@@ -266,6 +269,9 @@ def step(
     rest, chat, express = (xp.exp(p.action_precision * (least - score)) for score in scores)
     draw = noise.uniform(CHOICE, everyone) * (rest + chat + express)
     action = s["action"] = (draw >= rest).astype("int32") + (draw >= rest + chat)
+    if observed is not None:
+        action = s["action"] = observed
+        s["chance"] = by_action(action, (rest, chat, express)) / (rest + chat + express)
 
     weights, amplifier = take(s["strength"], graph.bond), sigmoid(s["trust"])
     heard, total = sums_over_ties(graph, weights * (take(action, graph.neighbour) == 2), weights)
@@ -287,6 +293,8 @@ def step(
     boost = p.hill_strength * hill(expression_rate, p.hill_coefficient, p.hill_threshold)
     jolt = p.trust_noise * noise.normal(TRUST, everyone[:1])[0]
     s["trust"] = p.trust_decay * s["trust"] + p.trust_baseline + boost + p.chat_trust_gain * chat_rate + jolt
+    if observed is not None:
+        return s, None
     return s, xp.stack(
         [s["trust"], expression_rate, chat_rate, *(mean_of(s[name]) for name in ("u", "h", "m", "mu"))]
     )

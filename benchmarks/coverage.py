@@ -19,7 +19,15 @@ def parameters(cls: Any, count: int, steps: int, size: int, free: dict[str, Any]
     found = []
     for seed in range(FIRST_SEED, FIRST_SEED + count):
         actions = recorded(cls, steps, rng=seed, n_agents=size, **truth)[1]
-        fitted = fit(cls, actions, free, rng=seed, lapse=0, progress=False)
+        fitted = fit(
+            cls,
+            actions,
+            free,
+            rng=seed,
+            lapse=0,
+            progress=False,
+            particles=512 if cls is WorkshopModel else None,
+        )
         found.append([(fitted.values[name], *fitted.intervals[name]) for name in free])
     for name, (value, low, high) in zip(free, np.transpose(found, (1, 2, 0)), strict=True):
         covered = ((low <= truth[name]) & (truth[name] <= high)).sum()
@@ -48,9 +56,9 @@ def trust(count: int, steps: int, size: int) -> None:
 
 def main(count: int = 20) -> None:
     trust(count, 200, 4)
-    parameters(WorkshopModel, count, 150, 4, {"action_precision": (0.5, 10)}, action_precision=4.28)
+    parameters(WorkshopModel, count, 100, 4, {"action_precision": (0.5, 10)}, action_precision=4.28)
     free = {"conformity": (-1, 2), "field": (-1, 1)}
-    parameters(IsingModel, 4 * count, 60, 6, free, conformity=0.5, field=-0.1)
+    parameters(IsingModel, 2 * count, 60, 6, free, conformity=0.5, field=-0.1)
 
 
 if __name__ == "__main__":

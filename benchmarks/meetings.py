@@ -5,6 +5,7 @@ python -m benchmarks.meetings TRAINING_FOLDER TEST_FOLDER [SEED]
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,18 +14,10 @@ from itinerant.batch import fit, track
 from itinerant.batch.fitting.baselines import MODEL
 from itinerant.model import WorkshopModel
 
-FREE = {
-    "action_precision": (0.01, 10),
-    "trust_weight": (0.01, 10),
-    "empowerment_weight": (0.01, 100),
-    "stamina_weight": (0.01, 100),
-    "tie_weight": (0.01, 10),
-    "preferred_empowerment": (-2, 2),
-}
-WITH_HABIT = {name: FREE[name] for name in ("action_precision", "empowerment_weight", "stamina_weight")}
-VARIANTS = {
-    "Workshop, fitted": {"free": FREE},
-    "Workshop with a habit, fitted": {"free": WITH_HABIT | {"habit": (0.1, 200)}, "agent_class": Habitual},
+PRECISION, WEIGHT = {"action_precision": (0.01, 10)}, (0.01, 100)
+VARIANTS: dict[str, dict[str, Any]] = {
+    "Workshop, fitted": {"free": PRECISION | {"empowerment_weight": WEIGHT, "stamina_weight": WEIGHT}},
+    "Workshop with a habit, fitted": {"free": PRECISION | {"habit": (0.1, 200)}, "agent_class": Habitual},
 }
 
 
@@ -32,7 +25,9 @@ def main(training: str, test: str, seed: str = "1") -> None:
     known, new = (sorted(Path(folder).glob("*.rttm")) for folder in (training, test))
     if not known or not new:
         sys.exit("Each of the two folders must hold .rttm files.")
-    tracked = [track(WorkshopModel, each, rng=int(seed), by_agent=True, repeats=1) for each in new]
+    tracked = [
+        track(WorkshopModel, each, rng=int(seed), particles=32, by_agent=True, repeats=1) for each in new
+    ]
     total, decisions = (
         sum(getattr(each, name) for each in tracked) for name in ("log_likelihood", "decisions")
     )

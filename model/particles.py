@@ -85,6 +85,8 @@ class Particles:
         for column in zip(*views, strict=True):
             for cells, values in zip(column, np.array(column)[sources], strict=True):
                 cells[:] = values
+        for model in self.models:
+            model.memory.forget_parameters()
 
     def as_models(self, chosen: np.ndarray) -> list[Model]:
         """Ordinary models that go on from these particles. Their history until now means nothing."""
@@ -166,6 +168,10 @@ class InLanes(Particles):
         models = Particles([self.model]).as_models(np.zeros_like(chosen))
         for model, place in zip(models, chosen.tolist(), strict=True):
             self.lanes.store(model.memory, place)
+            for name, values in self.lanes.own.items():
+                own = model.memory.own[name].view(np.int64)
+                own[: self.lanes.size] = values[place // RUNS, : self.lanes.size, place % RUNS]
+            model.memory.forget_parameters()
             step = model.world.step
             model.history.extend(
                 np.zeros((step, len(model.memory.layout.recorded)), np.int64),

@@ -70,7 +70,7 @@ def fit(
         surface = Surface(cases, ranges, seed, bar)
         surface.find_top(count, by_agent)
         ends = surface.find_ends() if intervals else {}
-        return _result(surface, ends, tests)
+        return _result(surface, ends, tests, count)
 
 
 def _read_ranges(free: Any, case: Case, settings: Mapping[str, Any]) -> list[Range]:
@@ -97,13 +97,15 @@ def _read_ranges(free: Any, case: Case, settings: Mapping[str, Any]) -> list[Ran
     return ranges
 
 
-def _result(surface: Surface, ends: Mapping[str, list[search.Point]], tests: Sequence[Case]) -> Fitted:
+def _result(
+    surface: Surface, ends: Mapping[str, list[search.Point]], tests: Sequence[Case], count: int | None
+) -> Fitted:
     """The fitted values are scored with new luck, since the search favours what suited its own."""
     values, cases = surface.values(surface.top.place), surface.cases
     tests = [replace(case, by_agent=cases[0].by_agent) for case in tests]
     undetermined = surface.undetermined(ends)
     surface.bar.set_description_str("Scoring", refresh=False)
-    count = max(surface.count, PARTICLES if surface.noise else 2)
+    count = count or max(surface.count, PARTICLES if surface.noise else 2)
     fitted, tested = (
         [score(case.at(values), count, REPEATS, (surface.seed, luck, n)) for n, case in enumerate(some)]
         for luck, some in ((FINAL, cases), (HELD_OUT, tests))

@@ -30,9 +30,7 @@ def with_best_filter(cases: Sequence[Case], count: int, seed: int, by_agent: boo
     totals = _totals(joint, count, seed)
     if totals.std(ddof=1) > STEADY:
         with suppress(ValueError):  # a model may refuse agents that come from different particles
-            return (
-                apart if _totals(apart, count, seed).mean() > logsumexp(totals) - math.log(TRIES) else joint
-            )
+            return apart if _totals(apart, count, seed).mean() > totals.mean() else joint
     return joint
 
 

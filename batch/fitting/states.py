@@ -140,5 +140,5 @@ def _go_on(
     for _ in range(steps):
         model.changes.carry_out()
         one.step(lapsed(case, np.full(model.network.size, GAP), 1, luck))
-        path.append([float(getattr(model.world, name)) for name in names])
+        path.append([float(model.history.world(name)[-1]) for name in names])
     return path

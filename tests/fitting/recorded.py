@@ -78,4 +78,6 @@ class Station(NetworkModel):
 def recorded(cls, steps, column="action", **settings):
     model = cls(**{"network": "complete"} | settings)
     model.run_for(steps)
-    return model, model.datacollector.get_agent_vars_dataframe()[column].unstack().to_numpy(int)[1:]
+    return model, model.datacollector.get_agent_vars_dataframe()[column].unstack().to_numpy(int, copy=True)[
+        1:
+    ]
