@@ -176,7 +176,7 @@ def step(
 ) -> tuple[dict[str, Any], Any]:
     """One step of one run or of many. Returns the state and a row of means.
 
-    Given the actions `observed`, the agents take those, and the state gains the "chance" of each, with no row.
+    Given `observed`, the agents take those actions, the state gains the "chance" of each, and no row is made.
     """
     s, everyone = dict(s), xp.arange(len(graph.degree))
     r = np.array([p.rest_variance, p.chat_variance, p.express_variance])

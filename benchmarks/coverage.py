@@ -33,7 +33,8 @@ def parameters(cls: Any, count: int, steps: int, size: int, free: dict[str, Any]
         covered = ((low <= truth[name]) & (truth[name] <= high)).sum()
         print(
             f"{cls.__name__}, {size} people, {steps} steps, {name} = {truth[name]}: {covered} of {count}; "
-            f"estimates {value.mean():.3f} with sd {value.std():.3f}; median width {np.median(high - low):.3f}",
+            f"estimates {value.mean():.3f} with sd {value.std():.3f}; "
+            f"median width {np.median(high - low):.3f}",
             flush=True,
         )
 

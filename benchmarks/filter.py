@@ -125,7 +125,7 @@ def pypomp_filter(p: Any, actions: np.ndarray, count: int) -> Callable[[int], fl
 
 
 def compare(count: int) -> None:
-    """The recording is a noisy one, on which all filters are steady enough to be checked against each other."""
+    """The recording is a noisy one, on which the filters are steady enough to check each other."""
     model, actions = recorded(WorkshopModel, STEPS, rng=2027, n_agents=PEOPLE, action_precision=0.5)
     (case,) = cases_of(WorkshopModel, recordings_in(actions, None), {"action_precision": 0.5}, 0, LAPSE, 0)
     filters = {"ours": lambda seed: run_filter(case, count, (seed,)).log_likelihood}

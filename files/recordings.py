@@ -228,7 +228,8 @@ def _steps(texts: np.ndarray, heading: str, lines: np.ndarray, name: str, remark
         :1
     ]:
         raise ValueError(
-            f"{name}, row {lines[place]}: {quote(texts[place])} is not on a whole step from 1 to {MAX_STEPS:,}."
+            f"{name}, row {lines[place]}: {quote(texts[place])} is not on a whole step "
+            f"from 1 to {MAX_STEPS:,}."
         )
     return steps.round().astype(int)
 

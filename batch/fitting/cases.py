@@ -159,7 +159,8 @@ def _places(recording: Recording, network: Network) -> list[int]:
     places = {str(node): place for place, node in enumerate(network.nodes)}
     if strangers := [each for each in recording.people if each not in places]:
         raise ValueError(
-            f"{recording.name} has {listed(strangers)}, whom the network lacks. It has {listed(network.nodes)}."
+            f"{recording.name} has {listed(strangers)}, whom the network lacks. "
+            f"It has {listed(network.nodes)}."
         )
     return [places[str(each)] for each in recording.people]
 

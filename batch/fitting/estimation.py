@@ -84,7 +84,8 @@ def _read_ranges(free: Any, case: Case, settings: Mapping[str, Any]) -> list[Ran
             raise ValueError(f"{name} is both set and free. Keep one.")
         if declared.kind is not float or declared.group == "Population":
             raise ValueError(
-                f"{name} cannot be fitted: only a number that varies smoothly, and leaves the network alone, can."
+                f"{name} cannot be fitted: only a number that varies smoothly, "
+                f"and leaves the network alone, can."
             )
         if np.shape(ends) != (2,):
             raise ValueError(f"The range of {name} must be (low, high), not {ends!r}.")

@@ -85,7 +85,7 @@ class Fitted:
             lines += paragraphs(
                 [
                     f"The data do not determine {', '.join(self.undetermined)}: the ranges that were given, "
-                    "and not the data, end those intervals. Widen a range, fix a parameter, or add recordings."
+                    "and not the data, end those intervals. Widen a range, fix a parameter, or add data."
                 ]
             )
         scope = "held-out decision" if self.held_out else "decision"

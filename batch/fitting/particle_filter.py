@@ -1,4 +1,4 @@
-"""The bootstrap particle filter: the agents are made to do as recorded, and weighed by how likely that was."""
+"""The bootstrap particle filter: agents are made to do as recorded, and weighed by how likely that was."""
 
 import math
 from collections.abc import Callable
@@ -86,7 +86,8 @@ def _with_idle(
         chances = np.where(idle, swarm.agents(case.choices.holder) == case.actions[step], chances)
     elif (unexplained := idle.any(axis=0) & case.scored[step]).any():
         raise ValueError(
-            f"{case.name} has an action for {case.people[unexplained.argmax()]!r} at step {step + 1}, where that "
+            f"{case.name} has an action for {case.people[unexplained.argmax()]!r} at step {step + 1}, "
+            "where that "
             f"agent drew no choice. Leave a gap there, or let it draw at every step. {HOW_TO_DRAW}"
         )
     return chances, np.where(idle, case.choices.most, offered)

@@ -67,7 +67,7 @@ def score(case: Case, count: int, repeats: int, seed: tuple[int, ...], watch: Wa
 
 
 def _error_of_pool(estimates: np.ndarray) -> float:
-    """The standard error, if the estimates are normal. It falls by less than √n once one outweighs the rest."""
+    """The standard error, if the estimates are normal. It falls by under √n once one outweighs the rest."""
     if len(estimates) < 2:
         return math.nan
     others = np.random.default_rng(0).normal(0, estimates.std(ddof=1), (1000, len(estimates)))
@@ -77,12 +77,12 @@ def _error_of_pool(estimates: np.ndarray) -> float:
 def doubts(scores: Sequence[Score], particles: int, by_agent: bool) -> list[str]:
     """What a reader of these filters' results needs to be told."""
     notes = [
-        "The filter weighed each agent by itself. That is steadier than weighing whole groups, but approximate: "
+        "The filter weighed each agent by itself. That is steadier than by groups, but approximate: "
         "the state that they share follows from the actions, and is not corrected by how likely those were."
     ] * by_agent
     if impossible := sum(each.first.impossible for each in scores):
         notes.append(
-            f"The model gave {impossible:,} of the decisions no chance, or too little to hold. Each counts as "
+            f"The model gave {impossible:,} of the decisions no chance, or next to none. Each counts as "
             "-708, so the log-likelihood is only an upper limit. A lapse above 0 allows for such decisions."
         )
     effective = np.concatenate([each.first.effective for each in scores if each.error] or [[]])
