@@ -14,6 +14,7 @@ BENCHMARKS = (
     ["vectors"],
     ["own_models"],
     ["changing"],
+    ["filter"],
     ["growth"],
     ["page"],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from itinerant.model.scenario import Scenario
@@ -64,3 +64,18 @@ def offered_classes(
     if len({cls.__name__ for cls in classes}) < len(classes):
         raise ValueError("Two of these classes have the same name, so a scenario cannot tell them apart.")
     return classes
+
+
+def read_settings(settings: tuple[str, ...]) -> dict[str, Any]:
+    """Values stay text, which the declarations convert. `heterogeneity.NAME=VALUE` fills a table."""
+    values: dict[str, Any] = {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise ValueError(f"--set takes NAME=VALUE, not {setting!r}.")
+        table, dot, entry = name.partition(".")
+        if dot and isinstance(values.setdefault(table, {}), dict):
+            values[table][entry] = value
+        else:
+            values[name] = value
+    return values

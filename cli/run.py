@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from itinerant.cli.choices import choose_scenario, names_a_folder, offered_classes
+from itinerant.cli.choices import choose_scenario, names_a_folder, offered_classes, read_settings
 from itinerant.cli.folders import refuse_overwriting
 from itinerant.cli.network_options import contacts_as_chosen, network_as_chosen, network_options
 from itinerant.cli.run_folder import run_folder
@@ -70,7 +70,7 @@ def command(
 
     A folder of scenarios gives one table, with a row for each file.
     """
-    values = _read_settings((*settings, f"network={network}") if network else settings)
+    values = read_settings((*settings, f"network={network}") if network else settings)
     contacts = None
     if window is None:
         values |= network_as_chosen(values.get("network"), reading)
@@ -130,21 +130,6 @@ def _adjustment(
         return replace(scenario, parameters=kept, interventions=(*scenario.interventions, *ties), **given)
 
     return adjust
-
-
-def _read_settings(settings: tuple[str, ...]) -> dict[str, Any]:
-    """Values stay text, which the declarations convert. `heterogeneity.NAME=VALUE` fills a table."""
-    values: dict[str, Any] = {}
-    for setting in settings:
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise ValueError(f"--set takes NAME=VALUE, not {setting!r}.")
-        table, dot, entry = name.partition(".")
-        if dot and isinstance(values.setdefault(table, {}), dict):
-            values[table][entry] = value
-        else:
-            values[name] = value
-    return values
 
 
 def _report(run: "Model", summary: dict[str, Any]) -> str:
