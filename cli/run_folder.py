@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from itinerant.model.scenario import Scenario
 
 TABLE = "runs.csv"
+FIRST_COLUMNS = ("file", "model", "seed", "steps", "changed", "error")
 WRITTEN_BY_RUN = ("summary.json", "model.csv", "agents.csv", "panel.png")
 LITTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
 
@@ -84,7 +85,7 @@ def _outcomes(scenario: "Scenario", options: dict[str, Any]) -> dict[str, Any]:
     run.history.check_fits(scenario.steps)
     run.run_model(scenario.steps)
     row = {"model": scenario.model, "seed": run.seed, "steps": run.steps}
-    return row | {"changed": _printable(_changes(scenario, run)), **run.summary(), "error": None}
+    return row | {"changed": _printable(_changes(scenario, run)), "error": None, **run.summary()}
 
 
 def _changes(scenario: "Scenario", run: Any) -> str:
@@ -100,6 +101,8 @@ def _changes(scenario: "Scenario", run: Any) -> str:
     changes = [f"{name}={value}" for name, value in values.items()]
     changes += [cls.__name__ for cls in scenario.classes]
     changes += [f"step {step}: {label}" for step, label in run.marks()]
+    if unlabelled := len(run.interventions) - len(run.marks()):
+        changes.append(f"other interventions: {unlabelled}")
     return "; ".join(changes)
 
 
@@ -111,14 +114,17 @@ def _printable(text: str) -> str:
 def _table(rows: list[dict[str, Any]]) -> "pd.DataFrame":
     import pandas as pd
 
-    names = dict.fromkeys(name for row in rows for name in row if name != "error")
+    names = dict.fromkeys((*FIRST_COLUMNS, *(name for row in rows for name in row)))
     # Column by column, so that a gap does not turn whole numbers, such as a seed, into floats.
-    return pd.DataFrame({name: pd.array([row.get(name) for row in rows]) for name in (*names, "error")})
+    return pd.DataFrame({name: pd.array([row.get(name) for row in rows]) for name in names})
 
 
 def _shown(table: "pd.DataFrame") -> str:
-    """What fits a terminal: the columns that come first."""
-    outcomes = [name for name in table if name not in ("changed", "error", "n_agents", "n_ties")]
-    cells = table[outcomes[:7]].astype(object).map(lambda x: f"{x:.3f}" if isinstance(x, float) else x)
-    text = cells.where(table[outcomes[:7]].notna(), "").to_string(index=False)
-    return f"{text}\n\n--out or --json gives every outcome, and what each scenario changed."
+    """What fits a terminal: the first outcomes of each model."""
+    parts = []
+    for _, runs in table.groupby("model", sort=False):
+        runs = runs.dropna(axis="columns", how="all")
+        runs = runs.drop(columns=["changed", "n_agents", "n_ties"], errors="ignore").iloc[:, :7]
+        cells = runs.astype(object).map(lambda value: f"{value:.3f}" if isinstance(value, float) else value)
+        parts.append(cells.where(runs.notna(), "").to_string(index=False))
+    return "\n\n".join((*parts, "--out or --json gives every outcome, and what each scenario changed."))

@@ -5,6 +5,7 @@ import copy
 import itertools
 import pickle
 import random
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -236,6 +237,15 @@ CHANGES = [
     {"step": 70, "kind": "add_tie", "nodes": ["Cy", 2]},
     {"step": 75, "kind": "remove_agent", "node": 3},
 ]
+
+
+def test_a_stored_scenario_with_every_kind_of_change_opens():
+    text = (Path(__file__).parents[1] / "stored" / "scenario-2-changes.json").read_bytes()
+    scenario = Scenario.from_json(text)
+    model = scenario.build()
+    model.run_for(scenario.steps)
+    assert sorted(map(sorted, model.grid.G.edges)) == [["Ann", "Di"], ["Cy", "Di"]]
+    assert model.agent_at("Di").express_cost == 0.03
 
 
 def test_changes_are_stored_rewound_copied_and_swept():
