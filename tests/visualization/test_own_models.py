@@ -11,6 +11,7 @@ from itinerant.agents import NetworkAgent, WorkshopAgent, parameter
 from itinerant.analysis.figures.colours import BLUE, VERMILION
 from itinerant.model import NetworkModel, WorkshopModel
 from itinerant.model.contacts import contact_windows
+from itinerant.model.side_by_side import finished
 from itinerant.model.user_code import find_model, gallery
 from itinerant.visualization import frames, limits
 from itinerant.visualization.view import LiveView
@@ -178,6 +179,16 @@ def test_a_cut_tie_is_compared_on_the_network_in_which_it_was_cut():
     runs = (script("workshop", 30, rng=seed, network=network, interventions=[cut]) for seed in range(100))
     expected = np.mean([each.summary()["mean_expression"] for each in runs])
     assert report["outcomes"][0]["intervals"][1][0] == pytest.approx(expected) and len(report["notes"]) == 1
+
+
+def test_a_comparison_is_the_same_side_by_side(monkeypatch):
+    viewer, reports, taken = Viewer("ising"), [], []
+    counting = lambda *given, **more: (taken.append(one) or one for one in finished(*given, **more))  # noqa: E731
+    monkeypatch.setattr("itinerant.visualization.comparison.finished", counting)
+    for least in (10**9, 0):
+        monkeypatch.setattr("itinerant.model.side_by_side.WORTH_COMPILING", least)
+        reports.append(compared(viewer, steps=20, values={"conformity": "2"}))
+    assert reports[0] == reports[1] and len(taken) > 150
 
 
 def test_contacts_drive_the_picture_and_leave_no_marks():
