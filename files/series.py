@@ -126,7 +126,14 @@ def clean(raw: RawTable, choices: Choices) -> Series:
     for name in variables:
         check_numbers(numbers[name], cells[name], name, raw, choices.close_gaps)
     table = pd.DataFrame({name: numbers[name] for name in chosen or variables}).rename_axis("row")
-    if clock := main_clock(clocks, calendar, cells):
+    clock = main_clock(clocks, calendar, cells)
+    if not chosen and raw.from_lines:
+        check_codes(table, raw)
+        if not clock or clock[0].startswith("column "):
+            check_one_series(
+                {n: cells[n] for n in raw.names if n in cells.keys() - {*clocks, *calendar}}, raw
+            )
+    if clock:
         name, times = clock
         notes += check_times(times, cells[name], name, raw, choices.close_gaps)
         if times is numbers[name]:
@@ -160,6 +167,31 @@ def is_id(name: str, column: Any, source: str) -> bool:
         question = f"{source} has {len(people):,} values of {quote(name)}: {listed(people)}."
         raise Unclear(f"{question} Which one's series is wanted?", where=f"{name}={people[0]}")
     return True
+
+
+def check_one_series(columns: dict[str, Any], raw: RawTable) -> None:
+    """With no time to show otherwise, labels that come in blocks or take turns mark several series."""
+    for name, column in columns.items():
+        codes, labels = pd.factorize(pd.Series(column))
+        if not 1 < len(labels) <= len(column) / 10 or name.startswith("column ") or "." in "".join(labels):
+            continue
+        if np.all(np.diff(codes) >= 0) or np.array_equal(codes, np.arange(len(codes)) % len(labels)):
+            question = f"{raw.source} may hold a series for each {quote(name)}: {listed(labels)}. Which one?"
+            advice = "If all rows are one series, name its variables with --column."
+            raise Unclear(f"{question} {advice}", where=f"{name}={labels[0]}")
+
+
+def check_codes(table: pd.DataFrame, raw: RawTable) -> None:
+    """A 99 or -999 far from all other values may stand for no answer."""
+    for name, values in table.items():
+        codes = values.abs().isin((99, 999, 9999))
+        rest = values[~codes]
+        far = codes & ((values - rest.median()).abs() > 3 * (rest.max() - rest.min()))
+        if far.any() and rest.nunique() > 2:
+            raise ValueError(
+                f"{raw.source}, row {raw.rows[far.argmax()]}, column {name!r}: {values[far].iloc[0]:g} may mean "
+                "no answer. If so, write NA. If not, name the variables with --column."
+            )
 
 
 def why_no_variable(values: np.ndarray, column: Any) -> str | None:

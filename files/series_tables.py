@@ -156,11 +156,11 @@ def first_data_row(rows: list[list[str]], width: int) -> int | None:
         start -= 1
     if start == 1 and any(map(is_value, values(rows[0]))) and is_value(rows[0][0]):
         start = 0
-    # pandas numbers the columns that have no names.
-    top = rows[start]
-    counting = [cell for cell in top if cell] == [str(i) for i in range(width - (not top[0]))]
-    below = rows[start + 1][0] if len(rows) > start + 1 else ""
-    if start == 0 and counting and (width > 2 or not top[0] or (width == 2 and not below.isdigit())):
+    # Columns may be numbered, as pandas does from 0, above rows that are not all whole numbers.
+    top = [int(cell) if cell.isdecimal() else np.nan for cell in rows[0] if cell]
+    fractions = not all(cell.lstrip("-").isdecimal() for row in rows[1:20] for cell in row)
+    counts = len(top) > 1 and np.all(np.diff(top) == 1) and (fractions or (top[0] == 0 and width > 2))
+    if start == 0 and ((counts and (width > 2 or top[0] == 0)) or rows[0][:2] == ["", "0"]):
         return 1
     return start
 

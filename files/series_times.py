@@ -85,6 +85,8 @@ def as_times(name: str, values: np.ndarray, column: Any) -> np.ndarray | None:
         return None
     if re.fullmatch(CLOCK, name.lower()) and max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.9:
         return values
+    if (re.fullmatch(CLOCK, name.lower()) or calendar_part(name)) and np.all(np.diff(np.sort(values)) == 1):
+        return values  # of a table that was sorted by another column
     return values if (np.all(steps > 0) or np.all(steps < 0)) and evenness(values) > 0.9 else None
 
 

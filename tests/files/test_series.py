@@ -203,6 +203,35 @@ def test_a_diary_is_read_one_person_at_a_time(tmp_path):
     assert np.array_equal(closed.table.mood, np.delete(VALUES[:, 1], [3, 20]))
 
 
+ROW = np.arange(60)
+DOUBTFUL = {
+    "a series for each 'group'": {"group": np.where(ROW < 30, "a", "b")},
+    "a series for each 'Child'": {"Child": ROW // 20 + 1, "day": ROW % 20 + 1},
+    "a series for each 'measure'": {"measure": ["pulse", "mood"] * 30},
+    "a series for each 'team'": {"date": DATES[ROW // 2], "team": [1, 2] * 30},
+    "row 5, column 'mood': -999 may mean no answer": {"mood": np.where(ROW == 3, -999, ROW * 3 % 7)},
+}
+
+
+@pytest.mark.parametrize("message", DOUBTFUL)
+def test_stacked_series_and_codes_are_questions_that_naming_the_variables_settles(tmp_path, message):
+    text = pd.DataFrame(DOUBTFUL[message] | {"calm": VALUES[:, 0]}).to_csv(index=False)
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path, text)
+    assert np.array_equal(read(tmp_path, text, columns="calm").table, VALUES[:, :1])
+
+
+def test_a_table_sorted_by_its_values_is_refused(tmp_path):
+    frame = pd.DataFrame({"year": 1950 + ROW, "calm": VALUES[:, 0]}).sort_values("calm")
+    with pytest.raises(ValueError, match="repeats or goes back"):
+        read(tmp_path, frame.to_csv(index=False))
+
+
+def test_numbered_columns_are_a_header(tmp_path):
+    frame = pd.DataFrame(VALUES[:, [0, 1, 0]], columns=[101, 102, 103])
+    assert np.array_equal(read(tmp_path, frame.to_csv(index=False)).table, frame)
+
+
 def test_ages_before_the_present_run_backwards():
     assert np.array_equal(read_series(FRAME.rename(columns={"time": "Age_BP"})).table, VALUES[::-1])
 
