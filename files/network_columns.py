@@ -195,7 +195,7 @@ def is_harmless(column: Column, people: list[Column], everyone: set[str]) -> boo
     """Whether a column is a note, the same throughout, a row's number, or a trait of one of the people."""
     if not column.is_numeric and not column.values.isdisjoint(everyone):
         return False
-    constant = len(column.values) == 1 and all(column.cells) and column.weights != {0}
+    constant = len(column.values) == 1 < len(column.cells) and all(column.cells) and column.weights != {0}
     pandas_index = column.name == "1" and people[0].heading and column.is_numeric
     counts = column.is_roster and column.rises and 0 not in column.weights
     edge_id = column.stem == ["id"] and column.is_roster and people[0].role == "source"

@@ -1,7 +1,6 @@
 """Networks kept as matrices, with names above them, beside them, both or neither."""
 
 import re
-from collections.abc import Hashable
 
 from itinerant.files.network_columns import is_heading, role_of
 from itinerant.files.network_listing import Listing, plain_name, to_weight
@@ -63,11 +62,12 @@ def is_bare_matrix(body: list[list[str]], names: list[str]) -> bool:
     return (hollow or symmetric) and (flat <= {0, 1} or len(body) > 2)
 
 
-def is_margin(name: str, values: list[float | None], others: list[list[float | None]], paired: bool) -> bool:
-    """Whether a last row or column holds totals, by its name or because it adds up."""
-    sums = [sum(filter(None, line)) for line in others]
-    adds_up = sums[:-1] == values[:-1] and (not paired or (len(sums) > 4 and len(set(sums[:-1]) - {0}) > 1))
-    return bool(re.fullmatch(TOTAL, name)) or (adds_up and any(sums))
+def is_margin(name: str, values: list[list[float | None]], paired: bool) -> bool:
+    """Whether the last column holds totals or notes, by its name or because it adds up."""
+    sums = [sum(filter(None, row[:-1])) for row in values[:-1]]
+    adds_up = any(sums) and sums == [row[-1] for row in values[:-1]]
+    telling = not paired or (len(sums) > 3 and len(set(sums) - {0}) > 1)
+    return bool(re.fullmatch(TOTAL, name)) or role_of(name) == "note" or (adds_up and telling)
 
 
 def named_matrix(
@@ -82,9 +82,7 @@ def named_matrix(
     values = [list(map(to_entry, row)) for row in body]
     for _ in range(2):  # the last column, and then the last row
         paired = layout == "two-mode" or name_key(above[-1]) in map(name_key, side)
-        if role_of(above[-1]) == "note" or is_margin(
-            above[-1], [row[-1] for row in values], [row[:-1] for row in values], paired
-        ):
+        if is_margin(above[-1], values, paired):
             listing.remarks.append(f"left out the margin {quote(above[-1])}")
             above, values = above[:-1], [row[:-1] for row in values]
         side, above, values = above, side, [list(column) for column in zip(*values, strict=True)]
@@ -97,8 +95,7 @@ def named_matrix(
     elif not layout and (odd := sorted(set(side) ^ set(columns))):
         question = f"{filename} looks like a matrix, but {quote(odd[0])} has a row or a column, and not both."
         raise Unclear(f"{question} Mend it, or say that every name is a person's.", layout="matrix")
-    people: list[Hashable] = [*side, *columns]
-    listing.people = list(dict.fromkeys(people))
+    listing.people = [*dict.fromkeys(side + columns)]
     for name, row, text, line in zip(side, values, body, lines, strict=False):
         for column, value, cell in zip(columns, row, text, strict=False):
             if value is None and name != column:

@@ -28,7 +28,7 @@ def parse_table(content: bytes, filename: str, choices: Choices, preview: Previe
     cells.comments += ["source target weight"] * bool(weights)
     if choices.header is not False and (title := title_length(cells)):
         cells.remarks.append(f"skipped the title above row {cells.lines[title]}")
-        cells.rows, cells.lines = cells.rows[title:], cells.lines[title:]
+        cells.drop(title)
     width = max(map(len, cells.rows))
     preview.rows, preview.parts, preview.choices = cells.rows[:8], cells.sheets, replace(choices)
     preview.columns = [f"column {i + 1}" for i in range(width)]
@@ -105,19 +105,16 @@ def find_header(cells: Cells, filename: str, choices: Choices) -> list[str]:
     """The columns' headings, which are taken off `cells`. They may stand in a comment."""
     top, headed = cells.rows[0], choices.header
     if headed is None:
-        by_name = any(
-            str(name).casefold() in map(str.casefold, top) for name in choices.columns if str(name).isalpha()
-        )
-        headed = by_name or has_header(cells.rows)
+        named = {str(name).casefold() for name in choices.columns if str(name).isalpha()}
+        headed = not named.isdisjoint(map(str.casefold, top)) or has_header(cells.rows)
+    choices.header = headed
     if headed:
-        # Files joined end to end repeat their header.
-        kept = [i for i, row in enumerate(cells.rows) if row != top]
+        kept = [i for i, row in enumerate(cells.rows) if row != top]  # files joined end to end repeat it
         cells.rows, cells.lines = [cells.rows[i] for i in kept], [cells.lines[i] for i in kept]
-        row_names = cells.separator in (" ", "\t") and {len(row) for row in cells.rows} == {len(top) + 1}
-        return [""] * (row_names and cells.rows[0][0] == "1") + top
-    for comment in cells.comments[::-1]:
-        names = re.split(r"\s*[,;\t]\s*" if re.search(r"[,;\t]", comment) else r"\s+", comment)
-        if len(names) == max(map(len, cells.rows)) and sum(map(is_heading, names)) > 1:
+        return top
+    for names in cells.commented_headers(max(map(len, cells.rows))):
+        if sum(map(is_heading, names)) > 1:
+            choices.header = False
             return names
     if headed is None:
         question = f"Is row {cells.lines[0]} of {filename} ({listed(top)}) a header, or does it name people?"
@@ -126,21 +123,13 @@ def find_header(cells: Cells, filename: str, choices: Choices) -> list[str]:
 
 
 def to_columns(cells: Cells, filename: str, preview: Preview) -> list[Column]:
-    choices, count = preview.choices, len(cells.rows)
+    choices = preview.choices
     header = find_header(cells, filename, choices)
-    choices.header = len(cells.rows) < count
     if not cells.rows:
         raise ValueError(f"{filename} lists no people.")
-    width = max(len(header), *set(map(len, cells.rows)))
-    if 0 < len(header) < width and not (choices.layout == "nominations" or header[-1].endswith("s")):
-        line, row = next(each for each in zip(cells.lines, cells.rows, strict=True) if len(each[1]) == width)
-        raise ValueError(
-            f"{filename}, row {line} has {len(row)} cells under a header of {len(header)}. "
-            "Put quotation marks round a name that holds the separator."
-        )
-    header = header + [""] * (width - len(header))
+    body = cells.columns(header, filename, choices.layout == "nominations" or "".join(header).endswith("s"))
+    header = [column.pop(0) for column in body]
     preview.columns = [heading or f"column {i + 1}" for i, heading in enumerate(header)]
-    body = [[row[i] if i < len(row) else "" for row in cells.rows] for i in range(width)]
     if choices.where:
         rows = rows_where(choices.where, preview.columns, body, filename)
         body, cells.lines = [[c[row] for row in rows] for c in body], [cells.lines[row] for row in rows]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from decimal import Decimal
 from operator import itemgetter
 from typing import Any
 
@@ -123,16 +124,9 @@ def name_people(listing: Listing) -> dict[Hashable, Hashable]:
         # People with ids of their own stay apart even if they share a name.
         uses = Counter(names.values())
         names = {person: name if uses[name] == 1 else f"{name} ({person})" for person, name in names.items()}
-    whole = (
-        r"-?(0|[1-9]\d{0,17})(\.0+)?|[1-9](\.\d+)?[eE]\+?\d\d?"  # the last is how numpy.savetxt writes them
-    )
-    if all(
-        re.fullmatch(rf"{whole}|0\.0+e\+00", name) and float(name).is_integer() for name in names.values()
-    ):
-        return {
-            p: int(float(name)) if "e" in name.lower() else int(name.partition(".")[0])
-            for p, name in names.items()
-        }
+    whole = r"-?(0|[1-9]\d{0,17})(\.0+)?|\d(\.\d+)?[eE]\+?\d\d?"  # the last is how numpy.savetxt writes them
+    if all(re.fullmatch(whole, name) and float(name).is_integer() for name in names.values()):
+        return {person: int(Decimal(name)) for person, name in names.items()}
     return dict(names)
 
 
@@ -155,7 +149,7 @@ def simplify(listing: Listing, source: str, names: dict[Hashable, Hashable]) -> 
     zeros = loops = negatives = weighted = 0
     for one, other, weight in listing.ties:
         number = (
-            weight if isinstance(weight, float | int) else to_weight("" if weight is None else str(weight))
+            weight if isinstance(weight, float | int) else 1 if weight is None else to_weight(str(weight))
         )
         if number is None:
             raise ValueError(

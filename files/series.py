@@ -13,7 +13,14 @@ import pandas as pd
 
 from itinerant.files.series_numbers import is_value, read_numbers
 from itinerant.files.series_tables import RawTable, parse_series
-from itinerant.files.series_times import as_times, check_times, is_calendar, is_numeric, main_clock
+from itinerant.files.series_times import (
+    as_times,
+    calendar_part,
+    check_times,
+    is_calendar,
+    is_numeric,
+    main_clock,
+)
 from itinerant.files.tables import MISSING, Unclear, Where, find, listed, quote, read_bytes, rows_where, words
 
 WHO = "subj|subject|participant|person|patient|respondent|user|agent|student|run|who|name|seed|proband"
@@ -76,9 +83,8 @@ def read_run(folder: Path, choices: Choices) -> Series:
     """The columns and steps to which `itinerant run` applied the paper's test."""
     if not (folder / "model.csv").is_file():
         raise ValueError(f"{folder} is a folder without a model.csv, so it is not the output of a run.")
-    raw = parse_series(
-        read_bytes(folder / "model.csv"), f"{folder.resolve().name}/model.csv", ".", choices.sheet
-    )
+    name = f"{folder.resolve().name}/model.csv"
+    raw = parse_series(read_bytes(folder / "model.csv"), name, ".", choices.sheet)
     raw.columns, raw.rows = [column[1:] for column in raw.columns], raw.rows[1:]
     raw.notes.append("Left out step 0, the initial state.")
     file = folder / "summary.json"
@@ -130,9 +136,8 @@ def clean(raw: RawTable, choices: Choices) -> Series:
     if not chosen and raw.from_lines:
         check_codes(table, raw)
         if not clock or clock[0].startswith("column "):
-            check_one_series(
-                {n: cells[n] for n in raw.names if n in cells.keys() - {*clocks, *calendar}}, raw
-            )
+            others = {name: cells[name] for name in names if not (name in clocks or calendar_part(name))}
+            check_one_series(others, raw.source, dated=bool(clocks))
     if clock:
         name, times = clock
         notes += check_times(times, cells[name], name, raw, choices.close_gaps)
@@ -143,7 +148,7 @@ def clean(raw: RawTable, choices: Choices) -> Series:
             table = table[::-1].reset_index(drop=True) if table.index.name == "row" else table[::-1]
             notes.append("Reversed the rows, which ran from newest to oldest.")
     elif raw.from_lines and not choices.close_gaps:
-        notes += check_empty_rows(raw)
+        check_empty_rows(raw)
     if len(whole := table.dropna()) < len(table):
         notes.append(f"Left out the rows with a gap: {len(table) - len(whole):,} of {len(table):,}.")
         check_length(raw, len(whole), choices.min_rows)
@@ -169,14 +174,15 @@ def is_id(name: str, column: Any, source: str) -> bool:
     return True
 
 
-def check_one_series(columns: dict[str, Any], raw: RawTable) -> None:
+def check_one_series(columns: dict[str, Any], source: str, dated: bool) -> None:
     """With no time to show otherwise, labels that come in blocks or take turns mark several series."""
     for name, column in columns.items():
         codes, labels = pd.factorize(pd.Series(column))
         if not 1 < len(labels) <= len(column) / 10 or name.startswith("column ") or "." in "".join(labels):
             continue
-        if np.all(np.diff(codes) >= 0) or np.array_equal(codes, np.arange(len(codes)) % len(labels)):
-            question = f"{raw.source} may hold a series for each {quote(name)}: {listed(labels)}. Which one?"
+        in_turn = np.array_equal(codes, np.arange(len(codes)) % len(labels))
+        if np.all(np.diff(codes) >= 0) or (in_turn and (dated or not is_value(labels[0]))):
+            question = f"{source} may hold a series for each {quote(name)}: {listed(labels)}. Which one?"
             advice = "If all rows are one series, name its variables with --column."
             raise Unclear(f"{question} {advice}", where=f"{name}={labels[0]}")
 
@@ -188,10 +194,9 @@ def check_codes(table: pd.DataFrame, raw: RawTable) -> None:
         rest = values[~codes]
         far = codes & ((values - rest.median()).abs() > 3 * (rest.max() - rest.min()))
         if far.any() and rest.nunique() > 2:
-            raise ValueError(
-                f"{raw.source}, row {raw.rows[far.argmax()]}, column {name!r}: {values[far].iloc[0]:g} may mean "
-                "no answer. If so, write NA. If not, name the variables with --column."
-            )
+            cell = f"row {raw.rows[far.argmax()]}, column {name!r}: {values[far].iloc[0]:g}"
+            advice = "If so, write NA. If not, name the variables with --column."
+            raise ValueError(f"{raw.source}, {cell} may mean no answer. {advice}")
 
 
 def why_no_variable(values: np.ndarray, column: Any) -> str | None:
@@ -206,11 +211,8 @@ def why_no_variable(values: np.ndarray, column: Any) -> str | None:
 
 
 def check_numbers(values: np.ndarray, column: Any, name: str, raw: RawTable, close_gaps: bool) -> None:
-    bad = [
-        i
-        for i in np.flatnonzero(~(np.abs(values) < 1e150)).tolist()
-        if not close_gaps or str(column[i]) not in MISSING
-    ]
+    bad = np.flatnonzero(~(np.abs(values) < 1e150)).tolist()
+    bad = [i for i in bad if not close_gaps or str(column[i]) not in MISSING]
     if not bad:
         return
     cell = str(column[bad[0]])
@@ -224,15 +226,9 @@ def check_numbers(values: np.ndarray, column: Any, name: str, raw: RawTable, clo
     raise ValueError(f"{raw.source}, row {raw.rows[bad[0]]}, column {quote(name)}: {fault}.{others}")
 
 
-def check_empty_rows(raw: RawTable) -> list[str]:
-    """With no time column, an empty row may be a gap; in a table of one column, it is the only kind."""
+def check_empty_rows(raw: RawTable) -> None:
+    """With no time column, an empty row may be a gap, or the end of the table."""
     steps = np.diff(raw.rows)
-    holes = np.flatnonzero(steps > steps.min())
-    if not len(holes):
-        return []
-    row = raw.rows[holes[0]] + 1
-    if len(raw.columns) == 1:
-        raise ValueError(
-            f"{raw.source}, row {row}, column {quote(raw.names[0])}: there is a gap. Fill or delete it."
-        )
-    return [f"Skipped empty rows, the first being row {row}. If they are gaps in the record, fill them."]
+    if len(steps) and steps.max() > steps.min():
+        place = f"row {raw.rows[np.argmax(steps > steps.min())] + 1}, column {quote(raw.names[0])}"
+        raise ValueError(f"{raw.source}, {place}: there is a gap. Fill it, or skip it with --close-gaps.")

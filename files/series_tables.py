@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -82,21 +81,14 @@ def parse_series(
     skipped = [str(line) for line in cells.lines[:start] if line != header_line]
     if skipped:
         notes.append(f"Skipped row{'s' * (len(skipped) > 1)} {', '.join(skipped)}, above the numbers.")
-    body, lines = cells.rows[start:], cells.lines[start:]
-    if header and len(header) == width - 1 and cells.separator in " \t" and cells.separator:
-        header = ["", *header]  # R leaves the column of row names without a header
-    most = max(len(header), width)
-    for line, row in zip(lines, body, strict=True):
-        if len(row) > most and header:
-            raise ValueError(
-                f"{filename}, row {line} has {len(row)} cells, and the table has {most} columns. "
-                "Does a number hold the separator?"
-            )
-    check_shape(len(body), max(most, *map(len, body)), filename)
-    columns = list(zip_longest(*body, fillvalue=""))
-    columns += [("",) * len(body)] * (most - len(columns))
-    names = [name or f"column {i + 1}" for i, (name, _) in enumerate(zip_longest(header, columns))]
-    return RawTable(filename, names, columns, lines, cells.separator, notes, from_lines=True)
+    cells.drop(start)
+    check_shape(len(cells.rows), max(map(len, cells.rows)), filename)
+    padding = (
+        [""] * (width - len(header)) * (cells.separator not in (" ", "\t"))
+    )  # last columns without names
+    columns = cells.columns(header and header + padding, filename)
+    names = [column.pop(0) or f"column {i + 1}" for i, column in enumerate(columns)]
+    return RawTable(filename, names, columns, cells.lines, cells.separator, notes, from_lines=True)
 
 
 def parse_parquet(content: bytes, filename: str) -> RawTable:
@@ -167,22 +159,14 @@ def first_data_row(rows: list[list[str]], width: int) -> int | None:
 
 def find_header(cells: Cells, start: int, width: int) -> tuple[list[str], int | None]:
     """The names of the columns and their row's number: the fullest row above the numbers, units aside."""
-    candidates = [
-        i for i in range(max(start - 3, 0), start) if len(cells.rows[i]) >= max(width - 1, min(width, 2))
-    ]
-    if candidates:
 
-        def merit(i: int) -> tuple[int, int]:
-            names = {name for name in cells.rows[i] if name and not re.fullmatch(r"[(\[].*[)\]]|[-%]", name)}
-            adjoins = cells.lines[start] - cells.lines[i] == start - i
-            return len(names), (-i if adjoins else i - 2 * start)
+    def merit(i: int) -> tuple[int, int]:
+        names = {name for name in cells.rows[i] if name and not re.fullmatch(r"[(\[].*[)\]]|[-%]", name)}
+        adjoins = cells.lines[start] - cells.lines[i] == start - i
+        return len(names), (-i if adjoins else i - 2 * start)
 
-        best = max(candidates, key=merit)
-        return cells.rows[best], cells.lines[best]
-    if start and width == 2 and cells.lines[start] == cells.lines[start - 1] + 1:
-        return cells.rows[start - 1], cells.lines[start - 1]
-    for comment in cells.comments[::-1]:  # numpy.savetxt writes its header as a comment
-        names = [name.strip() for name in comment.split(cells.separator.strip() or None)]
-        if len(names) == width:
-            return names, None
-    return [], None
+    if wide := [i for i in range(max(start - 3, 0), start) if len(cells.rows[i]) >= width - 1]:
+        best = max(wide, key=merit)
+        if len(cells.rows[best]) >= min(width, 2) or merit(best)[1] == -best:
+            return cells.rows[best], cells.lines[best]
+    return next(iter(cells.commented_headers(width)), []), None

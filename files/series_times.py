@@ -58,7 +58,7 @@ def to_seconds(cells: Sequence[str]) -> np.ndarray:
         spans = column.where(column.str.count(":") > 1, column + ":00")
         return pd.to_timedelta(spans, errors="coerce").dt.total_seconds().to_numpy()
     forms: list[dict[str, Any]] = [{"format": "ISO8601"}]
-    if not re.match(r"\d{4}-\d", cells[0]):
+    if not re.match(r"\d{4}-\d|\d{8}$", cells[0]):
         forms = [{"dayfirst": first} for first in ("." in cells[0][:3], "." not in cells[0][:3])]
     with warnings.catch_warnings(action="ignore"):  # about guessing the format
         dates = [pd.to_datetime(column, errors="coerce", utc=True, **form) for form in forms]
@@ -75,9 +75,7 @@ def as_times(name: str, values: np.ndarray, column: Any) -> np.ndarray | None:
         # Dates that cannot be read are still no variable; the rows are then taken as evenly spaced.
         return times if np.mean(np.isnan(times)) < 0.1 else np.arange(len(times), dtype=float)
     if np.all((values > 1.8e7) & (values < 2.2e7)):  # such as 20240131
-        days = to_seconds(
-            [f"{day // 10_000}-{day // 100 % 100:02}-{day % 100:02}" for day in values.astype(int)]
-        )
+        days = to_seconds(values.astype(int).astype(str).tolist())
         if not np.isnan(days).any():
             return days
     steps = np.diff(values[np.isfinite(values)])
@@ -99,12 +97,8 @@ def main_clock(
     dates = [(n, t) for n, t in clocks.items() if n not in hours and np.all((t % DAY == 0) | np.isnan(t))]
     if {"year", "month", "day"} <= set(parts):
         frame = pd.DataFrame({part: parts[part][1] for part in ("year", "month", "day")})
-        dates.append(
-            (
-                parts["day"][0],
-                to_seconds(pd.to_datetime(frame, errors="coerce").astype(str).fillna("").tolist()),
-            )
-        )
+        days = pd.to_datetime(frame, errors="coerce") - pd.Timestamp(0)
+        dates.append((parts["day"][0], days.dt.total_seconds().to_numpy()))
     elif {"year", "month"} <= set(parts):
         clocks = {**clocks, parts["month"][0]: 12 * parts["year"][1] + parts["month"][1]}
     elif "day" in parts and "beep" in parts and np.all(np.diff(parts["day"][1]) >= 0):
@@ -115,18 +109,12 @@ def main_clock(
         within = [parts["beep"][1] * DAY / (np.ptp(parts["beep"][1]) + 1)]
     found = {**clocks, **{n: np.unwrap(t, period=DAY) for n, t in hours.items()}}
     found |= {name: times + sum(within) * (0 in np.diff(times)) for name, times in dates[:1]}
-    # A date says more than a count of rows, which hides gaps.
-    dated = [(n, t) for n, t in dates[:1] if np.mean(np.diff(found[n]) != 0) > 0.9]
-    if (
-        dates
-        and not dated
-        and not within
-        and len(set(np.unique(dates[0][1], return_counts=True)[1][1:-1])) == 1
-    ):
+    if dates and np.mean(np.diff(found[dates[0][0]]) != 0) > 0.9:
+        return dates[0][0], found[dates[0][0]]  # a date says more than a count of rows, which hides gaps
+    if dates and not within and len(set(np.unique(dates[0][1], return_counts=True)[1][1:-1])) == 1:
         del found[dates[0][0]]  # the same number of rows on every day
     ranked = sorted(found, key=lambda name: (evenness(found[name]), not name.startswith("column ")))
-    name = dated[0][0] if dated else ranked[-1] if ranked else None
-    return (name, found[name]) if name else None
+    return (ranked[-1], found[ranked[-1]]) if ranked else None
 
 
 def evenness(times: np.ndarray) -> float:

@@ -58,6 +58,30 @@ class Cells:
     remarks: list[str] = field(default_factory=list)  # what the user should know of the reading
     sheets: list[str] = field(default_factory=list)
 
+    def drop(self, count: int) -> None:
+        del self.rows[:count], self.lines[:count]
+
+    def commented_headers(self, width: int) -> list[list[str]]:
+        """The comments that have a word for each column, as numpy.savetxt writes a header; the last first."""
+        split = (re.split(r"\s*[,;\t|]\s*" if re.search(r"[,;\t|]", c) else r"\s+", c) for c in self.comments)
+        return [names for names in split if len(names) == width][::-1]
+
+    def columns(self, header: list[str], filename: str, spills: bool = False) -> list[list[str]]:
+        """Each column, with its header first. Only if the last `spills` may a row outrun the header."""
+        widths = set(map(len, self.rows))
+        first = self.rows[0][0]
+        named = self.separator in (" ", "\t") and (first in ("0", "1") or re.fullmatch(DATE, first))
+        if header and named and widths == {len(header) + 1} and self.rows[-1][0] != first:
+            header = ["", *header]  # R leaves the column of row names without a header
+        width = max(len(header), *widths)
+        if 0 < len(header) < width and not spills:
+            line = self.lines[list(map(len, self.rows)).index(width)]
+            raise ValueError(
+                f"{filename}, row {line} has {width} cells under a header of {len(header)}. "
+                "Put quotation marks round a name or number that holds the separator."
+            )
+        return [[row[i] if i < len(row) else "" for row in [header, *self.rows]] for i in range(width)]
+
 
 def read_bytes(path: str | PathLike[str]) -> bytes:
     file = Path(path).expanduser()
@@ -153,18 +177,10 @@ def text_cells(text: str, filename: str, max_rows: int, max_cells: int) -> Cells
     comment = re.compile(
         r"(#+|%+)(\s|$)|```" if re.search(r'[,;\t]"?#\w', text) else r"(?!#[A-Z/0]+[!?]|#N/A)[#%](?![,;])|```"
     )
-    lines = text.replace("\0", "").split("\n")
-    comments, filled = [], 0
-    for i, line in enumerate(lines):
-        bare = line.strip()
-        if comment.match(bare):
-            comments.append(bare.lstrip("#%` "))
-            lines[i] = ""
-        elif not bare or (i == 0 and re.fullmatch(r'"?sep=.?"?', bare)):
-            lines[i] = ""
-        else:
-            filled += 1
-            check_rows(filled, filename, max_rows)
+    lines = re.sub(r'\A"?sep=.?"? *(?=\n)', "", text.replace("\0", "")).split("\n")
+    comments = [line.strip().lstrip("#%` ") for line in lines if comment.match(line.lstrip())]
+    lines = ["" if line.isspace() or comment.match(line.lstrip()) else line for line in lines]
+    check_rows(len(lines) - lines.count(""), filename, max_rows)
     separator = find_separator([line for line in lines if line])
     if separator == " ":
         lines = [" ".join(line.partition(" # ")[0].split()) for line in lines]
@@ -258,15 +274,12 @@ def rows_where(
 ) -> list[int]:
     """The rows that meet every condition, given as {"wave": 1}, "wave=1" or a list of such texts."""
     texts = [where] if isinstance(where, str) else where
+    conditions = texts.items() if isinstance(texts, Mapping) else (t.partition("=")[::2] for t in texts)
     rows = list(range(len(columns[0])))
-    for name, value in (
-        texts.items() if isinstance(texts, Mapping) else (t.partition("=")[::2] for t in texts)
-    ):
+    for name, value in conditions:
         column, text = columns[find(name.strip(), names, source)], str(value).strip()
         cells = dict.fromkeys(column[row] for row in rows)
-        equal = {
-            cell for cell in cells if cell == text or to_number(str(cell)) == to_number(text) is not None
-        }
+        equal = {c for c in cells if c == text or to_number(str(c)) == to_number(text) is not None}
         if not (rows := [row for row in rows if column[row] in equal]):
             raise ValueError(f"{source} has no row with {name}={text}. That column has {listed(cells)}.")
     return rows

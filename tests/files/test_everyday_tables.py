@@ -32,6 +32,7 @@ NO_NETWORKS = [
     ",cat,dog,fox/ cat,12,1,0/ dog,2,15,1/ fox,0,0,9",
     "Ann,Rome/ Bob,Oslo/ Cy,Rome/ Dee,Oslo",
     "1,3/ 2,1/ 3,2/ 4,3/ 5,1/ 6,2/ 7,3/ 8,1/ 9,2",
+    ",Ann,Bob,Cy,Dee",
     "0.5 1.5/ 1.5 2.5/ 0.5 2.5",
     "Year,Boys,Girls/ 2001,12,14/ 2002,14,13/ 2003,13,12/ 2004,12,13",
 ]

@@ -102,6 +102,7 @@ FAULTS = {
     "row 12, column 'time'.*rows are missing": FRAME.drop([10, 11]).to_csv(index=False),
     "row 62, column 'time'.*repeats or goes back": pd.concat([FRAME, FRAME]).to_csv(index=False),
     "row 12, column 'calm': there is a gap": FRAME.calm.mask(FRAME.index == 10).to_csv(index=False),
+    "row 62, column 'calm': there is a gap": FRAME[["calm", "noise"]].to_csv(index=False) + "\n0.1,0.2\n",
     "has 20 rows of data.*at least 50": FRAME[:20].to_csv(index=False),
     "no rows of numbers": "time,calm\n",
     "no column of numbers": FRAME.time.to_csv(),
