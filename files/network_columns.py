@@ -16,12 +16,12 @@ ROLES = {
     "weight": "weight weights strength value count frequency freq w n tie ties gewicht poids",
     "note": "note notes comment comments remark remarks label description",
     "trait": "age gender sex class grade group email mail role department last surname total degree",
-    "source": "source src from ego sender send origin tail start nominator i u von wer quelle",
-    "target": "target tgt dst dest destination to alter receiver receive recipient head end nominee j "
+    "source": "source src from ego sender send origin tail nominator i u von wer quelle",
+    "target": "target tgt dst dest destination to alter receiver receive recipient head nominee j v "
     "followee whom nach wen ziel cible vers destino",
     "friend": "friend friends choice choices nomination nominations partner contact contacts neighbour "
     "neighbours neighbor neighbors freund freunde ami amis amigo amigos",
-    "person": "node vertex v id name person actor agent user student pupil child member participant "
+    "person": "node vertex id name person actor agent user student pupil child member participant "
     "respondent character author follower colleague employee who schüler élève nom nombre",
 }
 ORDINALS = r"\d+|[a-h]|st|nd|rd|th|first|second|third|fourth|fifth|best|other"
@@ -121,20 +121,19 @@ def headed_people(columns: list[Column]) -> list[Column]:
 
 def are_ends(one: Column, other: Column, columns: list[Column]) -> bool:
     """Whether the headings are those of an edge list: source and target, or node 1 and node 2."""
-    if one.is_numeric != other.is_numeric:
+    twins = one.stem == other.stem and (one.role == "person" or one.stem == ["v"])
+    headed = twins or (one.role == "source" and other.role == "target")
+    if not headed or one.is_numeric != other.is_numeric:
         return False
-    if one.is_numeric and {"from", "start", "von"} & set(one.stem):
-        # These also head hours, pages and bands of marks.
-        steps = zip(map(to_number, one.cells), map(to_number, other.cells), strict=True)
-        ranges = len(one.cells) > 2 and all(a is None or b is None or a < b for a, b in steps)
-        if (ranges and (one.is_roster or not one.overlap(other))) or columns[0].role in (
-            "time",
-            "person",
-            "note",
-        ):
-            return False
-    twins = one.stem == other.stem and one.role == "person"
-    return twins or (one.role == "source" and (other.role == "target" or other.stem == ["v"]))
+    if one.is_roster and len(one.cells) > 2 and (twins or one.is_numeric) and one.overlap(other) < 0.25:
+        return False  # "First name, Second name"
+    if not one.is_numeric or one.stem not in (["from"], ["von"]):
+        return True
+    # From and to also head hours, pages and bands of marks.
+    steps = zip(map(to_number, one.cells), map(to_number, other.cells), strict=True)
+    if len(one.cells) > 2 and all(a is None or b is None or a < b for a, b in steps):
+        return bool(one.overlap(other)) and not one.is_roster and all(c.role != "time" for c in columns)
+    return columns[0].role not in ("time", "person", "note")
 
 
 def nominates(one: Column, other: Column) -> bool:
@@ -195,7 +194,9 @@ def is_harmless(column: Column, people: list[Column], everyone: set[str]) -> boo
     """Whether a column is a note, the same throughout, a row's number, or a trait of one of the people."""
     if not column.is_numeric and not column.values.isdisjoint(everyone):
         return False
-    constant = len(column.values) == 1 < len(column.cells) and all(column.cells) and column.weights != {0}
+    if len(column.cells) == 1 and not (column.heading or column.is_numeric):
+        return False
+    constant = len(column.values) == 1 and all(column.cells) and column.weights != {0}
     pandas_index = column.name == "1" and people[0].heading and column.is_numeric
     counts = column.is_roster and column.rises and 0 not in column.weights
     edge_id = column.stem == ["id"] and column.is_roster and people[0].role == "source"

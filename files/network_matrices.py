@@ -28,7 +28,7 @@ def parse_matrix(cells: Cells, filename: str, layout: str | None) -> Listing | N
         return None
     above = top if len(top) == width - 1 and top[0] else grid[0][1:]  # R leaves out the corner
     shared = len(set(map(name_key, above)) & set(map(name_key, side)))
-    numbered = width > 3 and top[1:] == side == [str(i) for i in range(1, width)]
+    numbered = width > 3 and bool(inner) and top[1:] == side == [str(i) for i in range(1, width)]
     corner = len(top) == width - 1 and len(rows) == width and shared == len(side) and to_entry(top[0]) is None
     corner = corner or numbered or not top[0] or (to_number(top[0]) is None and bool(inner))
     if layout == "two-mode" or (corner and shared >= max(2, len(side) / 2)):

@@ -203,11 +203,13 @@ def check_nobody(typed: list[Column], everyone: set[str], filename: str, choices
             one for one, other in zip(source.cells, target.cells, strict=True) if other not in NOBODY
         }
     blanks = sorted(NOBODY & set().union(*(column.values for column in typed)) - doubtful)
-    if source.heading and source.is_roster and target.role != "target" and source.stem != target.stem:
-        # Where a class has a row each, a name without one may be "absent", a code such as 0, or a slip.
-        whole_class = len(source.cells) > 4 and not (choices.columns or choices.layout)
+    is_sheet = source.heading and target.role != "target" and source.stem != target.stem
+    if is_sheet and (source.is_roster or not source.is_numeric):
+        # Where a class has rows, a name without one may be "absent", a code such as 0, or a slip.
         strangers = everyone - source.values
-        doubtful |= {name for name in strangers if whole_class or re.fullmatch(r"0|-\d+|99+", name)}
+        doubtful |= {name for name in strangers if re.fullmatch(r"0|-\d+|99+", name)}
+        if not (choices.columns or choices.layout):
+            doubtful |= {name for name in strangers if len(source.values) > 4 or name.islower()}
     if doubtful:
         question = f"In {filename}, is each of {listed(sorted(doubtful))} a person, or does it mean nobody?"
         examples = f"{','.join([*sorted(doubtful)[:6], *blanks])}|{','.join(blanks) or '-'}"
@@ -223,7 +225,7 @@ def parse_list(cells: Cells, filename: str, preview: Preview, timed: bool) -> Li
     lists = split_names(people, filename, choices.layout)
     weights = read_weights(weight, typed[weight].cells) if weight else [1.0] * len(cells.lines)
     clock = read_times(times, cells.lines, filename) if timed else []
-    listing, mentioned = Listing("edge list"), []
+    listing, mentioned = Listing("edge list"), list[str]()
     for row, (one, *others) in enumerate(zip(*(column.cells for column in people), strict=True)):
         if lists or len(others) > 1 or not others[0]:
             others = [name for cell in others for name in lists.get(cell, [cell]) if name not in nobody]
@@ -237,7 +239,8 @@ def parse_list(cells: Cells, filename: str, preview: Preview, timed: bool) -> Li
                 cell = quote(typed[weight].cells[row])
                 raise ValueError(f"{filename}, row {cells.lines[row]}: the weight {cell} is not a number.")
             listing.ties.append((one, other, weights[row]))
-            listing.times += clock[row : row + 1]
+            if timed:
+                listing.times.append(clock[row])
     listing.people = list(filter(None, dict.fromkeys(mentioned)))
     if choices.nobody is None:
         everyone = {str(name).removesuffix(".0") for name in listing.people}

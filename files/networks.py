@@ -157,10 +157,10 @@ def simplify(listing: Listing, source: str, names: dict[Hashable, Hashable]) -> 
             )
         if number == 0:
             zeros += 1
-        elif names[one] == names[other]:
+        elif (arc := (names[one], names[other]))[0] == arc[1]:
             loops += 1
         else:
-            arcs[names[one], names[other]] = None
+            arcs[arc] = None
             negatives += number < 0
             weighted += number != 1
     graph.add_edges_from(arcs)

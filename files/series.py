@@ -230,5 +230,5 @@ def check_empty_rows(raw: RawTable) -> None:
     """With no time column, an empty row may be a gap, or the end of the table."""
     steps = np.diff(raw.rows)
     if len(steps) and steps.max() > steps.min():
-        place = f"row {raw.rows[np.argmax(steps > steps.min())] + 1}, column {quote(raw.names[0])}"
+        place = f"row {raw.rows[int(np.argmax(steps > steps.min()))] + 1}, column {quote(raw.names[0])}"
         raise ValueError(f"{raw.source}, {place}: there is a gap. Fill it, or skip it with --close-gaps.")

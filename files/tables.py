@@ -178,13 +178,14 @@ def text_cells(text: str, filename: str, max_rows: int, max_cells: int) -> Cells
         r"(#+|%+)(\s|$)|```" if re.search(r'[,;\t]"?#\w', text) else r"(?!#[A-Z/0]+[!?]|#N/A)[#%](?![,;])|```"
     )
     lines = re.sub(r'\A"?sep=.?"? *(?=\n)', "", text.replace("\0", "")).split("\n")
-    comments = [line.strip().lstrip("#%` ") for line in lines if comment.match(line.lstrip())]
-    lines = ["" if line.isspace() or comment.match(line.lstrip()) else line for line in lines]
+    marked = [line for line in lines if line.lstrip()[:1] in "#%`" and comment.match(line.lstrip())]
+    comments, skipped = [line.strip().lstrip("#%` ") for line in marked], set(marked)
+    lines = ["" if line.isspace() or line in skipped else line for line in lines]
     check_rows(len(lines) - lines.count(""), filename, max_rows)
     separator = find_separator([line for line in lines if line])
     if separator == " ":
         lines = [" ".join(line.partition(" # ")[0].split()) for line in lines]
-    if sum(line.rstrip(separator).count(separator) for line in lines) > max_cells:
+    if len(text) > max_cells and sum(line.rstrip(separator).count(separator) for line in lines) > max_cells:
         raise ValueError(f"{filename} has more than {max_cells:,} cells, which is the limit.")
     cells = Cells([], [], separator, comments)
     reader = csv.reader((line + "\n" for line in [*lines, ""]), delimiter=separator, skipinitialspace=True)
@@ -286,7 +287,7 @@ def rows_where(
 
 
 def add_row(cells: Cells, line: int, row: list[str]) -> None:
-    row = [cell.strip() for cell in row]
+    row = list(map(str.strip, row))
     while row and not row[-1]:
         row.pop()
     if row:

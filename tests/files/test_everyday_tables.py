@@ -33,6 +33,10 @@ NO_NETWORKS = [
     "Ann,Rome/ Bob,Oslo/ Cy,Rome/ Dee,Oslo",
     "1,3/ 2,1/ 3,2/ 4,3/ 5,1/ 6,2/ 7,3/ 8,1/ 9,2",
     ",Ann,Bob,Cy,Dee",
+    "Start,End/ 9,17/ 8,16/ 9,12/ 12,17",
+    "From,To,Date/ 9,12,1.2.2024/ 12,15,1.2.2024/ 9,15,2.2.2024",
+    "First name,Second name/ Ann,Lee/ Bob,Fox/ Cy,Ray",
+    "Source,Target/ 100,120/ 90,95/ 80,85",
     "0.5 1.5/ 1.5 2.5/ 0.5 2.5",
     "Year,Boys,Girls/ 2001,12,14/ 2002,14,13/ 2003,13,12/ 2004,12,13",
 ]
@@ -72,6 +76,7 @@ SHEETS = [
     (grid("✓", "", "-"), {}),
     (grid("yes", "no", ""), {}),
     (sheet(*PLAIN, "Absent"), {"nobody": "Absent"}),
+    (sheet("Name,Friend", "{name},{a}\n{name},{b}", "away"), {"nobody": "away"}),
     (sheet(*PLAIN, "didn't say"), {"nobody": "didn't say"}),
     (sheet("ID,Friend 1,Friend 2", "{n},{a},{b}", "99", NUMBERS), {"nobody": 99}),
     (sheet("Name,Q1,Q2,Q3", "{name},{a},{b},Flo"), {"columns": "Name,Q1,Q2"}),

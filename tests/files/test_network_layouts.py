@@ -114,7 +114,9 @@ def test_a_table_of_traits_is_no_network(text):
         parse(text)
 
 
-@pytest.mark.parametrize("graph", [nx.balanced_tree(2, 3), nx.karate_club_graph(), nx.cycle_graph(6)])
+@pytest.mark.parametrize(
+    "graph", [nx.balanced_tree(2, 3), nx.karate_club_graph(), nx.cycle_graph(6), nx.star_graph(9)]
+)
 def test_adjacency_lists(graph):
     assert ties(parse("\n".join(nx.generate_adjlist(graph)))) == ties(graph)
 
