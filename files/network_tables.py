@@ -134,6 +134,7 @@ def to_columns(cells: Cells, filename: str, preview: Preview) -> list[Column]:
         rows = rows_where(choices.where, preview.columns, body, filename)
         body, cells.lines = [[c[row] for row in rows] for c in body], [cells.lines[row] for row in rows]
         cells.remarks.append(f"kept {len(rows):,} of {len(cells.rows):,} rows")
+    cells.rows = []  # or else the garbage collector walks them again and again
     return [Column(header[i] or str(i + 1), header[i], column) for i, column in enumerate(body)]
 
 

@@ -145,7 +145,7 @@ def simplify(listing: Listing, source: str, names: dict[Hashable, Hashable]) -> 
     """Make ties mutual, merge repeats, drop self-ties and ties of weight 0, and say so in a note."""
     graph = nx.Graph()
     graph.add_nodes_from(names.values())
-    arcs: dict[tuple[Hashable, Hashable], None] = {}
+    kept = []
     zeros = loops = negatives = weighted = 0
     for one, other, weight in listing.ties:
         number = (
@@ -160,16 +160,16 @@ def simplify(listing: Listing, source: str, names: dict[Hashable, Hashable]) -> 
         elif (arc := (names[one], names[other]))[0] == arc[1]:
             loops += 1
         else:
-            arcs[arc] = None
+            kept.append(arc)
             negatives += number < 0
             weighted += number != 1
-    graph.add_edges_from(arcs)
+    graph.add_edges_from(kept)
     n_ties = graph.number_of_edges()
-    kept = len(listing.ties) - zeros - loops
-    one_way = sum((other, one) not in arcs for one, other in arcs) if listing.directed else 0
+    arcs = set(kept) if listing.directed else set()
+    one_way = sum((other, one) not in arcs for one, other in arcs)
     changes = {
         "made {} mutual": (one_way, "one-way tie"),
-        "merged {}": (kept - (len(arcs) if listing.directed else n_ties), "repeat"),
+        "merged {}": (len(kept) - (len(arcs) if listing.directed else n_ties), "repeat"),
         "dropped {}": (loops, "self-tie"),
         "dropped {} of weight 0": (zeros, "tie"),
         "kept {} of negative weight": (negatives, "tie"),
