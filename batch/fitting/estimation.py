@@ -46,9 +46,12 @@ def fit(
         intervals: False skips them, which saves most of the time when many parameters are free.
         progress: Whether to show it. By default, once the fit has taken two seconds.
 
-    Example:
-        >>> fitted = fit(WorkshopModel, ["a.csv", "b.csv"], {"action_precision": (0.5, 10)}, rng=1)
-        >>> fitted.values["action_precision"], fitted.intervals["action_precision"]
+    Examples:
+        >>> import numpy as np
+        >>> actions = np.tile([[1, 1, 1, 0], [1, 0, 1, 1]], (10, 1))  # three in four express themselves
+        >>> fitted = fit("ising", actions, {"field": (-2, 2)}, conformity=0, rng=1)
+        >>> bool(abs(fitted.values["field"] - np.log(3) / 2) < 0.02)
+        True
     """
     seed, training = read_seed(rng), recordings_in(recordings, bin_seconds)
     if not training:

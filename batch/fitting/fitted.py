@@ -14,7 +14,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Fitted:
-    """Print it for a report. The baselines are scored on the held-out recordings, if there are any."""
+    """Print it for a report. The baselines are scored on the held-out recordings, if there are any.
+
+    Attributes:
+        values: The estimates, by name.
+        intervals: Their 95% intervals.
+        undetermined: The parameters whose interval is ended by a range, and not by the data.
+        log_likelihood: Of the fitted recordings.
+        comparison: A table of the model and the baselines.
+        verdict: That comparison in plain words.
+    """
 
     title: str
     seed: int

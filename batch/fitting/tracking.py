@@ -45,11 +45,14 @@ def track(
         unscored: How many steps at the start are followed but not scored.
         repeats: The independent filters, whose spread gives the likelihood's error.
         by_agent: Whether to weigh each agent by itself, or whole groups. By default, whichever does better.
-        settings: The model's parameters and classes. Without `network`, all are tied.
+        **settings: The model's parameters and classes. Without `network`, all are tied.
 
-    Example:
-        >>> tracked = track(WorkshopModel, "meeting.csv", rng=1, trust_coupling=0.5)
-        >>> tracked.states[["trust", "trust_low", "trust_high"]]
+    Examples:
+        >>> import numpy as np
+        >>> actions = np.array([[0, 1, 1], [1, 1, 0], [1, 1, 1], [0, 1, 1]])  # four steps of three people
+        >>> tracked = track("ising", actions, rng=1, conformity=0, field=0)
+        >>> round(tracked.log_likelihood, 2)  # twelve tosses of a fair coin
+        -8.32
     """
     seed, found = read_seed(rng), recordings_in(recording, bin_seconds)
     if len(found) != 1:

@@ -21,7 +21,7 @@ def test_run_writes_what_python_gives_and_can_be_repeated(name, tmp_path):
     model = MODELS[name](rng=4)
     model.run_for(model.description.steps)
     assert printed == {"model": name, "seed": 4, "steps": model.steps, **model.summary()}
-    table = pd.read_csv(tmp_path / "model.csv", index_col="Step")
+    table = pd.read_csv(tmp_path / "model.csv", index_col="Step", engine="pyarrow")
     assert (table == model.datacollector.get_model_vars_dataframe()).all(axis=None)
     assert len(pd.read_csv(tmp_path / "agents.csv")) == (model.steps + 1) * model.network.size
     assert (tmp_path / "panel.png").read_bytes().startswith(b"\x89PNG")
