@@ -51,16 +51,16 @@ def names_a_folder(name: str) -> bool:
     return bool(name) and Path(name).is_dir() and name not in MODELS and name not in gallery()
 
 
-def offered_classes(
-    model_class: str | None, agent_classes: Sequence[str], world_class: str | None
-) -> list[type]:
+def offered_classes(models: Sequence[str], agents: Sequence[str], worlds: Sequence[str]) -> list[type]:
     """The classes that the scenarios in a folder may name."""
     from itinerant.model.user_code import classes_in, find_classes, find_model, loading_once
 
     with loading_once():
-        agents = [find_classes(each, "--agent-class") for each in agent_classes]
-        world = find_classes(world_class, "--world-class")
-        classes = classes_in(find_model(model_class) if model_class else None, world, *agents)
+        classes = classes_in(
+            *map(find_model, models),
+            *(find_classes(each, "--agent-class") for each in agents),
+            *(find_classes(each, "--world-class") for each in worlds),
+        )
     if len({cls.__name__ for cls in classes}) < len(classes):
         raise ValueError("Two of these classes have the same name, so a scenario cannot tell them apart.")
     return classes

@@ -28,8 +28,13 @@ FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png"
 @click.option("--steps", type=int, help="Default: the length of the paper's runs.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="See `itinerant params MODEL`.")
 @click.option("--agent-class", multiple=True, metavar="FILE.py:Class", help="Your own class of agent.")
-@click.option("--world-class", metavar="FILE.py:Class", help="Your own class of world.")
-@click.option("--model-class", metavar="FILE.py:Class", help="Your own model, for a scenario that names it.")
+@click.option("--world-class", multiple=True, metavar="FILE.py:Class", help="Your own class of world.")
+@click.option(
+    "--model-class",
+    multiple=True,
+    metavar="FILE.py:Class",
+    help="Your own model, for a scenario that names it.",
+)
 @click.option("--interpreted", is_flag=True, help="Run in Python and not compiled, for a debugger.")
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Folder for tables and a figure."
@@ -57,8 +62,8 @@ def command(
     settings: tuple[str, ...],
     network: str | None,
     agent_class: tuple[str, ...],
-    world_class: str | None,
-    model_class: str | None,
+    world_class: tuple[str, ...],
+    model_class: tuple[str, ...],
     interpreted: bool,
     out: Path | None,
     pictures: tuple[Path, ...],
@@ -88,7 +93,9 @@ def command(
         classes = offered_classes(model_class, agent_class, world_class)
         run_folder(Path(model), classes, adjust, out, as_json, **options)
         return
-    scenario = adjust(choose_scenario(model, model_class, agent_class, world_class))
+    scenario = adjust(
+        choose_scenario(model, _one(model_class, "model"), agent_class, _one(world_class, "world"))
+    )
     if out:
         refuse_overwriting(out, FILES)
         if clash := {path.resolve() for path in pictures} & {(out / name).resolve() for name in FILES}:
@@ -106,6 +113,12 @@ def command(
     click.echo(json.dumps(summary) if as_json else _report(run, summary))
     if out or pictures:
         _save(run, summary, out, pictures)
+
+
+def _one(classes: tuple[str, ...], kind: str) -> str | None:
+    if len(classes) > 1:
+        raise ValueError(f"A run has one {kind}. Repeat --{kind}-class only for a folder of scenarios.")
+    return classes[0] if classes else None
 
 
 def _adjustment(

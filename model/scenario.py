@@ -27,6 +27,7 @@ FORMAT_VERSION = 2
 MAX_BYTES = 200_000_000
 CLASSES = ("model_class", "agent_class", "world_class")
 ENTRIES = ("format_version", "model", "seed", "steps", "parameters", "interventions", *CLASSES)
+GALLERY_HINT = " For a model of the gallery, its name will do, as in --model-class voter."
 
 
 @dataclass(frozen=True)
@@ -199,6 +200,8 @@ def _find_classes(data: Mapping[str, Any], offered: Mapping[str, type]) -> dict[
         raise ValueError(
             f"This scenario was run with {' and '.join(missing)}, and cannot be repeated without. Give "
             f"`itinerant run` {' '.join(missing.values())}, or in Python, classes=[{', '.join(missing)}]."
+            + GALLERY_HINT
+            * (data.get("model_class") in missing)
         )
     return found
 

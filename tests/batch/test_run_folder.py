@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from itinerant.cli import main
 from itinerant.model import IsingModel, WorkshopModel
 from itinerant.model.scenario import Scenario
+from itinerant.model.user_code import find_model
 
 BIG_SEED = 2**53 - 1
 SHY = """
@@ -86,3 +87,15 @@ def test_an_empty_folder_is_refused_and_one_named_like_a_model_does_not_hide_it(
     itinerant("ising", "--seed", "1", "--steps", "5", "--out", "ising")
     assert json.loads(itinerant("ising", "--steps", "6", "--json").stdout)["steps"] == 6
     assert [row["steps"] for row in json.loads(itinerant("./ising", "--json").stdout)] == [5]
+
+
+def test_gallery_models_are_named_as_they_are_elsewhere(folder):
+    for name in ("epidemic", "voter"):
+        hand_in(folder / f"{name}.json", find_model(name)(rng=1, n_agents=10, interpreted=True), steps=2)
+    both = ("--model-class", "voter", "--model-class", "epidemic", "--interpreted")
+    rows = json.loads(itinerant("class", "--json", *both).stdout)
+    assert [(row["changed"], row["error"]) for row in rows] == [
+        ("n_agents=10; Epidemic", None),
+        ("n_agents=10; Voting", None),
+    ]
+    assert "A run has one model" in itinerant("class/voter.json", *both).stderr
