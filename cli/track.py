@@ -53,7 +53,7 @@ def command(
         summary["forecast"] = json.loads(ahead.reset_index().to_json(orient="records"))
     click.echo(json.dumps(summary) if as_json else tracked)
     if ahead is not None and not as_json:
-        last = ahead.xs(len(tracked.actions) + steps, level="step").iloc[:, ::3].T.rename_axis(columns=None)
+        last = ahead.xs(ahead.index[-1][1], level="step").iloc[:, ::3].T.rename_axis(columns=None)
         click.echo(f"\nForecast means, {steps:,} steps on:\n{last.to_string(float_format='{:.3f}'.format)}")
     if out:
         tables = [

@@ -178,7 +178,7 @@ def _table(cells: Cells, name: str) -> Recording:
     columns = [place for place in range(len(header)) if place not in clocks]
     if not clocks:
         steps = np.arange(len(body))
-        if empty := int((body == "").all(axis=1).sum()):
+        if empty := int(pd.DataFrame(body).isin(MISSING).all(axis=1).sum()):
             cells.remarks.append(f"took {empty:,} empty rows for steps at which nobody was seen")
     else:
         clock = min(clocks, key=lambda place: (header[place].casefold() not in STEP, not header[place]))
@@ -188,7 +188,12 @@ def _table(cells: Cells, name: str) -> Recording:
     if clocks and who is not None and what is not None:  # a row for each person at each step
         for line in numbers[body[:, who] == ""][:1]:
             raise ValueError(f"{name}, row {line}: it names nobody.")
-        places, people = pd.factorize(body[:, who])
+        names = turns.Names()
+        spelt = [
+            names.checked(each, f"{name}, row {line}")
+            for each, line in zip(body[:, who], numbers, strict=True)
+        ]
+        places, people = pd.factorize(np.array(spelt, object))
         entries = steps, places, body[:, what], numbers
     else:
         people = _people([header[place] for place in columns], name, cells.lines[0])

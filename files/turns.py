@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -25,6 +26,7 @@ class Turn(NamedTuple):
     speaker: str
     start: float
     end: float
+    where: str  # its file and row
 
 
 def to_seconds(text: str, unit: float = 1.0) -> float:
@@ -45,14 +47,30 @@ def column_of(header: Sequence[str], names: set[str]) -> int | None:
     return min(found)[2] if found else None
 
 
+class Names:
+    """Keeps a slip of the keys from making one person into two."""
+
+    def __init__(self) -> None:
+        self.spellings: dict[str, str] = {}
+
+    def checked(self, name: str, where: str) -> str:
+        name = unicodedata.normalize("NFC", name)
+        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".,").split())
+        if (known := self.spellings.setdefault(plain, name)) != name:
+            raise ValueError(
+                f"{where}: is {quote(name)} the same person as {quote(known)}? Spell them alike, or apart."
+            )
+        return name
+
+
 def read_turns(cells: Cells, name: str) -> dict[str, list[Turn]] | None:
     """The turns of each meeting, or None if the table is not one of turns."""
     is_rttm = any(row[0] in RTTM and len(row) > 7 and row[2].isdecimal() for row in cells.rows[:20] if row)
     if (rows := _rttm_rows(cells, name) if is_rttm else _table_rows(cells, name)) is None:
         return None
-    meetings = defaultdict(list)
+    meetings, names = defaultdict(list), Names()
     for meeting, turn in rows:
-        meetings[meeting].append(turn)
+        meetings[meeting].append(turn._replace(speaker=names.checked(turn.speaker, turn.where)))
     if not meetings:
         raise ValueError(f"{name} has no speaking turns.")
     return {name if len(meetings) == 1 else f"{name} ({each})": turns for each, turns in meetings.items()}
@@ -110,7 +128,7 @@ def _turn(who: str, first: str, last: str, is_length: bool, units: Sequence[floa
             raise ValueError(f"{where}: {quote(text)} is not a time. Give seconds from 0 up, or h:mm:ss.")
     if not is_length and end < start:
         raise ValueError(f"{where}: the turn ends at {last}, before it starts at {first}.")
-    return Turn(who, start, start + end if is_length else end)
+    return Turn(who, start, start + end if is_length else end, where)
 
 
 def binned(
@@ -122,7 +140,7 @@ def binned(
     origin = first if first > last - first else 0.0  # times of day, which do not count from the start
     by_speaker = defaultdict(list)
     for turn in sorted(turns):
-        by_speaker[turn.speaker].append(turn[1:])
+        by_speaker[turn.speaker].append((turn.start, turn.end))
     steps = max(math.ceil(min(round((last - origin) / seconds, 9), 1e18)), 1)
     if steps > max_steps or steps * len(by_speaker) > max_cells:
         raise ValueError(

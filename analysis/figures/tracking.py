@@ -54,7 +54,7 @@ def tracking_figure(
     heights = [min(0.3 + 0.17 * actions.shape[1], 3.0), *[1.1] * len(meanings)]
     top = sum(heights) + 0.4 * len(heights) + 0.4
     figure = _titled(title, top + 2.6)
-    above, below = figure.subfigures(2, height_ratios=[top, 2.4])
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=[top, 2.4])[:, 0]
     widths = [1] if forecast is None else [3, 1]
     grid = above.subplots(
         len(heights), len(widths), sharex="col", squeeze=False, height_ratios=heights, width_ratios=widths
@@ -84,7 +84,7 @@ def fit_figure(title: str, estimates: Mapping[str, Estimate], scores: pd.Series,
     """An estimate is a value, its interval, the range searched, and whether it is undetermined."""
     top = 0.8 * len(estimates) + 0.3
     figure = _titled(title, top + 2.7)
-    above, below = figure.subfigures(2, height_ratios=[top, 2.4])
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=[top, 2.4])[:, 0]
     column = above.subplots(len(estimates), squeeze=False)[:, 0]
     for axes, (name, (value, interval, bounds, is_loose)) in zip(column, estimates.items(), strict=True):
         colour, words = VERMILION if is_loose else BLUE, f"{name} = {value:.3g}"

@@ -23,7 +23,7 @@ MOST_TO_LEARN_FROM = 100_000  # decisions, for a regression
 
 @dataclass(frozen=True)
 class Decisions:
-    """One row for each, in the order of time."""
+    """One row for each."""
 
     action: np.ndarray
     last: np.ndarray  # the person's own last action; one more than the greatest stands for none
@@ -82,7 +82,7 @@ def _regression(known: np.ndarray, actions: np.ndarray, new: np.ndarray, choices
 def baselines_by_step(cases: Sequence[Case], training: Sequence[Case] = ()) -> pd.DataFrame:
     """Each baseline's log-likelihood at each step. None is scored on a decision that it has learnt from.
 
-    They learn from `training` or, without that, each fifth of the decisions is predicted from the rest.
+    They learn from `training` or, without that, every fifth step is predicted from the other four.
     """
     choices = max(case.choices.most for case in (*cases, *training))
     new = decisions_in(cases, choices)
@@ -90,7 +90,8 @@ def baselines_by_step(cases: Sequence[Case], training: Sequence[Case] = ()) -> p
         if training:
             parts = [_chances(decisions_in(training, choices), new, choices)]
         else:
-            folds = np.arange(len(new.step)) * FOLDS // len(new.step)
+            new = new[np.argsort(new.step % FOLDS, kind="stable")]
+            folds = new.step % FOLDS
             parts = [_chances(new[folds != fold], new[folds == fold], choices) for fold in np.unique(folds)]
     steps = sum(len(case.actions) for case in cases)
     logs = {name: np.log(np.concatenate([part[name] for part in parts])) for name in parts[0]}

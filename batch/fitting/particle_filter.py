@@ -95,7 +95,7 @@ def _with_idle(
 
 @native
 def _any_idle(offered: np.ndarray) -> bool:
-    return np.count_nonzero(offered) < offered.size
+    return bool(np.count_nonzero(offered) < offered.size)
 
 
 @native

@@ -85,7 +85,7 @@ def doubts(scores: Sequence[Score], particles: int, by_agent: bool) -> list[str]
             f"The model gave {impossible:,} of the decisions no chance, or next to none. Each counts as "
             "-708, so the log-likelihood is only an upper limit. A lapse above 0 allows for such decisions."
         )
-    effective = np.concatenate([each.first.effective for each in scores if each.error] or [[]])
+    effective = np.concatenate([each.first.effective for each in scores if each.error] or [np.empty(0)])
     if thin := int((effective < FEWEST_EFFECTIVE).sum()):
         notes.append(
             f"At {thin:,} of {len(effective):,} steps, fewer than {FEWEST_EFFECTIVE} of the {particles:,} "

@@ -109,7 +109,7 @@ def forecast(
 
 def _dated(given: Any, now: int, steps: int) -> list[dict[str, Any]]:
     """One with no step comes as the recording ends."""
-    plan = []
+    plan: list[dict[str, Any]] = []
     for each in given if isinstance(given, list | tuple) else [given]:
         data = each.as_data() if hasattr(each, "as_data") else each
         if not isinstance(data, Mapping) or "kind" not in data:

@@ -74,6 +74,7 @@ def test_meetings_in_one_file_stay_apart(tmp_path):
         ("speaker,start,end\nAnn,0,4\nBob,5,3\n", "row 3: the turn ends"),
         ("speaker,start,end\nAnn,0,4\nBob,soon,9\n", "row 3: 'soon' is not a time"),
         ("speaker,start,end\nAnn,0,4\n,5,9\n", "row 3: the turn has no speaker"),
+        ("speaker,start,end\nAnn,0,4\nANN,5,9\n", "row 3: is 'ANN' the same person"),
         ("speaker,start,end\nAnn,0,1e12\n", "limit is"),
         ("SPEAKER m 1 0 1 <NA> <NA> A <NA> <NA>\nSPEAKER m 1 2 1\n", "row 2: a turn in RTTM"),
         ("Ann,Bob\n", "no steps"),

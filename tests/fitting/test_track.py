@@ -153,6 +153,11 @@ def test_baselines_and_a_loss_in_plain_words():
     )
 
 
+def test_one_decision_is_enough():
+    tracked = track(IsingModel, [[1]], lapse=0, field=0)
+    assert tracked.comparison.log_likelihood.tolist() == pytest.approx([math.log(0.5)] * 6)
+
+
 def test_a_forecast_with_and_without_an_intervention():
     actions = recorded(WorkshopModel, 30, rng=0, n_agents=4)[1]
     tracked = track(WorkshopModel, actions, rng=1, particles=64)
