@@ -15,9 +15,10 @@ from itinerant.batch.fitting.baselines import MODEL
 from itinerant.model import WorkshopModel
 
 PRECISION, WEIGHT = {"action_precision": (0.01, 10)}, (0.01, 100)
+HABIT = {"action_precision": (0.001, 10), "habit": (0.1, 1000)}
 VARIANTS: dict[str, dict[str, Any]] = {
     "Workshop, fitted": {"free": PRECISION | {"empowerment_weight": WEIGHT, "stamina_weight": WEIGHT}},
-    "Workshop with a habit, fitted": {"free": PRECISION | {"habit": (0.1, 200)}, "agent_class": Habitual},
+    "Workshop with a habit, fitted": {"free": HABIT, "agent_class": Habitual},
 }
 
 

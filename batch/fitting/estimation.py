@@ -117,6 +117,9 @@ def _result(
     by_step = np.concatenate([each.by_step for each in tested or fitted])
     notes = [*dict.fromkeys(remark for case in (*cases, *tests) for remark in case.remarks)]
     notes += doubts(fitted + tested, count, cases[0].by_agent)
+    places = zip(values, surface.top.place, strict=True)
+    if pressed := [name for name, place in places if min(place, 1 - place) <= search.EDGE]:
+        notes.append(f"The best value is at an end of its range for {', '.join(pressed)}.")
     if surface.noise > 1:
         notes.append(
             f"With {surface.count:,} particles the search saw the log-likelihood only to within "
