@@ -52,8 +52,8 @@ def test_the_folder_records_what_was_run(tmp_path):
 
 def test_only_new_seeds_are_run(tmp_path, monkeypatch):
     sweep(PLAN | {"seeds": [2]}, tmp_path)
-    expected, seeds, run = sweep(PLAN), [], Job._run
-    monkeypatch.setattr(Job, "_run", lambda job, *given: (seeds.append(given[1]), run(job, *given))[1])
+    expected, seeds, run = sweep(PLAN), [], Job._read
+    monkeypatch.setattr(Job, "_read", lambda job, *given: (seeds.append(given[2]), run(job, *given))[1])
     assert_frame_equal(sweep(PLAN, tmp_path, workers=1), expected)
     before = contents(tmp_path)
     assert_frame_equal(sweep(PLAN | {"set": {"gating": "double"}}, tmp_path, workers=1), expected)
@@ -101,8 +101,8 @@ def test_a_new_release_goes_on_only_if_it_gives_the_same_results(tmp_path, monke
     assert_frame_equal(sweep(PLAN, tmp_path), sweep(PLAN))
     assert len(json.loads((tmp_path / "sweep.json").read_text())["environments"]) == 2
     monkeypatch.setattr(provenance, "source_digest", lambda: "third release")
-    run = Job._run
-    monkeypatch.setattr(Job, "_run", lambda *given: run(*given) | {"mean_expression": -1.0})
+    read = Job._read
+    monkeypatch.setattr(Job, "_read", lambda *given: (read(*given)[0] | {"mean_expression": -1.0}, {}))
     with pytest.raises(ValueError, match=r"no longer gives the results.*mean_expression"):
         sweep(PLAN | {"seeds": 4}, tmp_path)
 
