@@ -75,7 +75,7 @@ def kalman(readings):
 def test_a_linear_model_agrees_with_the_kalman_filter():
     readings = recorded(Station, 60, "reading", n_agents=3, rng=0)[1]
     exact, mean, deviation = kalman(readings)
-    tracked = track(Station, readings, lapse=0, particles=2000, rng=1)
+    tracked = track(Station, readings, lapse=0, particles=4000, rng=1)
     assert 0 < tracked.error < 0.2
     assert tracked.log_likelihood == pytest.approx(exact, abs=0.3)
     for ending, deviations in (("", 0), ("_low", -1.96), ("_high", 1.96)):
