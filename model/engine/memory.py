@@ -11,7 +11,7 @@ from itinerant.model.engine.allocation import allocate, count_bytes
 from itinerant.model.engine.layout import Column, Layout
 from itinerant.model.engine.loose import BOOL, OTHER
 from itinerant.model.engine.names import AGENT, BLOCK, CLASS, LUCK, ORDER, PADDING, TIE, WORLD, ends
-from itinerant.model.engine.symbols import TEXTS, symbol_of
+from itinerant.model.engine.symbols import known_texts, symbol_of
 from itinerant.model.engine.tables import Departed, Table
 
 LARGE = 64  # agents, from which wider vectors pay
@@ -53,10 +53,10 @@ class Memory:
         has_text = any(
             each.kind is str for columns in self.layout.columns.values() for each in columns.values()
         )
-        return vars(self) | {"texts": dict(TEXTS) if has_text else {}}
+        return vars(self) | {"texts": dict(known_texts) if has_text else {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        TEXTS.update(state.pop("texts"))
+        known_texts.update(state.pop("texts"))
         vars(self).update(state)
         # An unpickled array may be read-only, and is not aligned.
         self.header, self.cells, self.own = self.header.copy(), dict(self.cells), dict(self.own)

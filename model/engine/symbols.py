@@ -5,13 +5,13 @@ from enum import Enum
 from functools import cache
 from typing import Any
 
-TEXTS: dict[int, str] = {0: ""}
+known_texts: dict[int, str] = {0: ""}  # it grows, and a sweep would take a changed constant for a patch
 
 
 @cache
 def _hashed(text: str) -> int:
     digest = hashlib.sha256(text.encode(errors="surrogatepass")).digest()
-    TEXTS[code := int.from_bytes(digest[:8]) >> 1 if text else 0] = text
+    known_texts[code := int.from_bytes(digest[:8]) >> 1 if text else 0] = text
     return code
 
 
@@ -30,4 +30,4 @@ def code_of(symbol: str | Enum) -> int:
 
 
 def symbol_of(kind: Any, code: int) -> Any:
-    return TEXTS[code] if kind is str else _members(kind)[code]
+    return known_texts[code] if kind is str else _members(kind)[code]

@@ -18,8 +18,10 @@ from itinerant.agents.workshop import planning
 from itinerant.batch import load_sweep, sweep
 from itinerant.batch.calibration import calibrate, read_calibration
 from itinerant.batch.sweeps import fingerprints
+from itinerant.batch.sweeps.fingerprints import module_digests, shipped_modules
 from itinerant.cli import main
 from itinerant.model import WorkshopModel
+from itinerant.model.engine.symbols import code_of
 from itinerant.model.scenario import Scenario
 from itinerant.model.user_code import find, find_model
 
@@ -261,3 +263,9 @@ def test_calibration_takes_own_classes_a_measure_and_paths_from_its_file(here):
     Path("fit.json").write_text(result.to_json().replace('"Eager"', '"mine.py:Eager"'))
     with pytest.raises(ValueError, match="never code to run"):
         read_calibration("fit.json")
+
+
+def test_a_state_named_by_text_is_no_patch_to_our_code():
+    before = module_digests(shipped_modules())
+    code_of("a state that no other test has")
+    assert module_digests(before) == before
