@@ -15,6 +15,7 @@ BENCHMARKS = (
     ["own_models"],
     ["changing"],
     ["filter"],
+    ["filter"],
     ["growth"],
     ["page"],
 )

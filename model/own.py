@@ -26,6 +26,7 @@ from itinerant.model.engine.shuffling import take_turns
 from itinerant.model.interventions import SetParameters
 from itinerant.model.named_states import states_of
 from itinerant.model.network_interventions import NETWORK_CHANGES
+from itinerant.model.networks import Network
 from itinerant.model.portrait import run_figure_of
 
 if TYPE_CHECKING:
@@ -136,8 +137,9 @@ class NetworkModel(Model):
         )
         return (*(each for each in passes if each != "world.measure"), "world.measure")
 
-    def build(self) -> None:
-        self.memory.raw(WORLD, "_founders")[0] = self.network.size
+    def clear_to_start(self, network: Network) -> None:
+        super().clear_to_start(network)
+        self.memory.raw(WORLD, "_founders")[0] = network.size
 
     @classmethod
     def world_for(cls, blueprint: Blueprint) -> type[World]:

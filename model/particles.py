@@ -11,7 +11,7 @@ from itinerant.model.engine.lanes import RUNS, Lanes
 from itinerant.model.engine.loose import Loose
 from itinerant.model.engine.memory import Memory, decoded
 from itinerant.model.engine.names import AGENT, LIKELIHOOD, OBSERVED, ON_OFFER, TIE, WORLD, ends
-from itinerant.model.side_by_side import Starter, _is_like, _most_ties, program_of
+from itinerant.model.side_by_side import Starter, is_like, most_ties, program_of
 
 FIXED_GROUP = (
     "and a recording is of a fixed group. Keep them, and leave gaps for the time that they are away."
@@ -27,16 +27,16 @@ def particles(build: Callable[[int], Model], seeds: np.ndarray, side_by_side: bo
     model = build(int(seeds[0]))
     model.memory.tracking, model.memory.epoch = True, model.memory.epoch + 1
     found = side_by_side and not model.interventions and program_of(model)
-    if found and (starter := Starter.of(model)):
+    if found and (starter := Starter.of(copy.deepcopy(model))):
         padded = np.resize(seeds, -(-len(seeds) // RUNS) * RUNS).tolist()
         if started := starter.started([(seed, None) for seed in padded], found, model.network):
             return InLanes(model, started[0], len(seeds))
     whole = Particles([build(seed) for seed in seeds.tolist()])
     if not found or len({each.network.pairs.tobytes() for each in whole.models}) > 1:
         return whole
-    if not all(_is_like(each, model, found) for each in whole.models):
+    if not all(is_like(each, model, found) for each in whole.models):
         return whole
-    lanes = Lanes(model.memory, _most_ties([model.network], model), -(-len(seeds) // RUNS))
+    lanes = Lanes(model.memory, most_ties([model.network], model), -(-len(seeds) // RUNS))
     lanes.load(model.memory)
     for place, each in enumerate(whole.models):  # each has been set up in Python
         lanes.load(each.memory, place)

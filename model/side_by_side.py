@@ -3,7 +3,6 @@
 Every run comes out as it would alone. Those that cannot be taken so are left to the caller.
 """
 
-import copy
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -120,7 +119,7 @@ def _agrees(cls: type[Model], run: Run, found: Program, model: Model) -> bool:
     return True
 
 
-def _most_ties(networks: Sequence[Network], model: Model) -> int:
+def most_ties(networks: Sequence[Network], model: Model) -> int:
     """The most that any agent has listed."""
     if model.memory.unlisted:
         return 0
@@ -140,7 +139,7 @@ def _whole_models(
     while models and (first := next(iter(models.values()))).steps < steps:
         if not (found := program_of(first)):  # type: ignore[assignment]
             return
-        models = {lane: each for lane, each in models.items() if _is_like(each, first, found)}
+        models = {lane: each for lane, each in models.items() if is_like(each, first, found)}
         stop = min(
             [
                 steps,
@@ -152,7 +151,7 @@ def _whole_models(
                 ),
             ]
         )
-        lanes = Lanes(first.memory, _most_ties([each.network for each in models.values()], first))
+        lanes = Lanes(first.memory, most_ties([each.network for each in models.values()], first))
         lanes.load(first.memory)
         for lane, model in models.items():
             lanes.load(model.memory, lane)
@@ -176,7 +175,7 @@ def _whole_numbers(model: Model) -> list[int]:
     return model.memory.header[model.memory.layout.shared_by_kind[-1][0]].tolist()
 
 
-def _is_like(model: Model, first: Model, found: Program) -> bool:
+def is_like(model: Model, first: Model, found: Program) -> bool:
     return (
         model.memory.layout is first.memory.layout
         and (model.steps, model.network.size, model.summary_at) == (first.steps, first.network.size, None)
@@ -207,7 +206,7 @@ class Starter:
         start = lane_program(
             model.memory, (*model.blueprint.start, *model.setup_passes(), model.runner.passes[-1])
         )
-        return cls(copy.deepcopy(model), start) if start else None
+        return cls(model, start) if start else None
 
     def _become(self, seed: int, settings: Mapping[str, Any] | None) -> None:
         own = self.model.__dict__
@@ -249,7 +248,7 @@ class Starter:
         model.clear_to_start(networks[first])
         lanes = Lanes(
             memory,
-            _most_ties([network] if network else list(networks.values()), model),
+            most_ties([network] if network else list(networks.values()), model),
             -(-len(runs) // RUNS),
         )
         lanes.load(memory)

@@ -111,3 +111,11 @@ def test_particles_in_lanes_follow_those_that_are_models(cls, state):
         fast.step(np.full(4, 7))
     with pytest.raises(ValueError, match="recorded as choosing 7"):
         slow.step(np.full(4, 7))
+
+
+@pytest.mark.parametrize("cls", [WorkshopModel, Epidemic])
+def test_summaries_need_no_model_for_each_run(cls):
+    runs = [(seed, {"record_agents": False}) for seed in range(20)]
+    models = [model for _, model in side_by_side.finished(cls, runs, 5, 10**6, summary_only=True)]
+    assert len(models) == 20
+    assert len(set(map(id, models))) == 1
