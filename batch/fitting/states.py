@@ -82,7 +82,7 @@ def forecast(
     now, chosen = len(case.actions), drawn(np.ones(filtered.particles.count), runs, 0.5)
     plans = {WITH: _dated(interventions, now, steps)} if interventions else {}
     paths = {}
-    for scenario, plan in (plans | {WITHOUT: []}).items():
+    for scenario, plan in {**plans, WITHOUT: list[Any]()}.items():
         luck = np.random.default_rng([2, seed]).spawn(runs)
         paths[scenario] = np.array(
             [
