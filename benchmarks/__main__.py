@@ -15,7 +15,6 @@ BENCHMARKS = (
     ["own_models"],
     ["changing"],
     ["filter"],
-    ["filter"],
     ["growth"],
     ["page"],
 )

@@ -31,11 +31,13 @@ from itinerant.analysis import (
     synchrony,
     transfer_entropy,
 )
-from itinerant.batch import sweep
+from itinerant.batch import fit, sweep, track
 from itinerant.files import export
 from itinerant.model import CultureModel, IsingModel, WorkshopModel, network_files, twins
+from itinerant.model.contacts import contact_windows
 from itinerant.model.scenario import Scenario
 from itinerant.model.timeline import Timeline
+from itinerant.model.user_code import find_model
 
 MOST = 20  # sorting, trees and falling out of the processor's caches each cost a little over 10
 WORKSHOP = partial(WorkshopModel, rng=77, mean_degree=7, trust_coupling=0.75, threads=1)
@@ -48,6 +50,25 @@ type Cases = Iterator[tuple[str, Callable[[], Any]]]
 def after(model: Any, steps: int) -> Any:
     model.run_for(steps)
     return model
+
+
+def from_gallery(cls: Any, size: int) -> None:
+    after(cls(rng=77, n_agents=size, network="erdos_renyi", threads=1), 20)
+
+
+def replaced(size: int) -> None:
+    changes = [{"step": 5, "kind": "remove_agent", "node": node} for node in range(size // 10)]
+    changes += [
+        {"step": 9, "kind": "add_agent", "node": size + n, "ties": [size - 1 - n]} for n in range(size // 10)
+    ]
+    after(WORKSHOP(n_agents=size, interventions=changes), 20)
+
+
+def on_contacts(path: Path, window: int) -> None:
+    found = contact_windows(path, window=window)
+    after(
+        find_model("epidemic")(rng=77, network=found.network, interventions=found.interventions), found.steps
+    )
 
 
 def by_agents(scale: int, folder: Path) -> Cases:
@@ -69,6 +90,19 @@ def by_agents(scale: int, folder: Path) -> Cases:
         "batch_run",
         lambda: mesa.batch_run(WorkshopModel, {"n_agents": size}, max_steps=50, display_progress=False),
     )
+    for name in ("epidemic", "voter", "adaptive_voter", "shifting_ties", "facilitator"):
+        yield f"gallery, {name}", partial(from_gallery, find_model(name), size)
+    own = {"n_agents": size}
+    yield (
+        "gallery, batch_run",
+        partial(mesa.batch_run, find_model("epidemic"), own, max_steps=50, display_progress=False),
+    )
+    yield "gallery, itinerant run", partial(process, *COMMAND, "run", "epidemic", "--set", f"n_agents={size}")
+    yield "a tenth leave, and are replaced", partial(replaced, size)
+    people = np.random.default_rng(0).integers(size, size=(2, 10 * size))
+    contacts = pd.DataFrame({"time": np.arange(10 * size), "source": people[0], "target": people[1]})
+    export.write_csv(contacts, listed := folder / f"contacts{scale}.csv")
+    yield "contacts with times", partial(on_contacts, listed, size // 5)
     model = after(WORKSHOP(n_agents=size), 60)
     yield "agents' table", model.datacollector.get_agent_vars_dataframe
     table = model.datacollector.get_agent_vars_dataframe().reset_index()
@@ -123,10 +157,29 @@ def by_steps(scale: int, folder: Path) -> Cases:
     yield "itinerant diagnose", partial(process, *COMMAND, "diagnose", path)
 
 
+def by_recording(scale: int, folder: Path) -> Cases:
+    actions = after(IsingModel(rng=77, n_agents=4), 100 * scale).history.agents("action")[1:]
+    export.write_csv(
+        pd.DataFrame(actions.astype(int), columns=list("abcd")), path := folder / f"group{scale}.csv"
+    )
+    yield "track", partial(track, WorkshopModel, path, rng=1, particles=128)
+    yield "fit", partial(fit, IsingModel, [path], {"conformity": (-3, 3)}, rng=1, progress=False)
+    yield "itinerant track", partial(process, *COMMAND, "track", "ising", path)
+
+
+def by_scenarios(scale: int, folder: Path) -> Cases:
+    (handed_in := folder / f"scenarios{scale}").mkdir()
+    for seed in range(20 * scale):
+        (handed_in / f"{seed}.json").write_text(Scenario("workshop", seed, 400, {}).to_json())
+    yield "itinerant run FOLDER", partial(process, *COMMAND, "run", handed_in)
+
+
 def by_runs(scale: int, folder: Path) -> Cases:
     """Both sizes are large enough to run side by side."""
     plan = {"model": "workshop", "seeds": 500 * scale, "diagnose": False, "vary": {"n_agents": [5, 13]}}
     yield "sweep, in memory", partial(sweep, plan, workers=1, progress=False)
+    own = {"model": "epidemic", "seeds": 1000 * scale, "set": {"n_agents": 25}}
+    yield "sweep, gallery", partial(sweep, own, workers=1, progress=False)
     yield "sweep, stored", lambda: sweep(plan, folder / f"sweep{next(_names)}", workers=1, progress=False)
 
 
@@ -135,6 +188,8 @@ def main() -> None:
         for title, cases in (
             ("From 1,500 to 15,000 agents", by_agents),
             ("From 3,000 to 30,000 steps or rows", by_steps),
+            ("From 100 to 1,000 steps of a recording", by_recording),
+            ("From 20 to 200 scenarios", by_scenarios),
             ("From 1,000 to 10,000 runs", by_runs),
         ):
             print(f"{title}:")

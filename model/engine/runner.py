@@ -309,6 +309,7 @@ class Runner:
 
     def _attend(self) -> None:
         self.memory.header[PAUSE_CELL] = 0
+        self._checkpoint = None  # a table may be about to grow, and needs the room
         self.memory.model.attend_to_pause()
         self.plan()
 
