@@ -17,7 +17,8 @@ from itinerant.model.scenario import Scenario
 from itinerant.model.side_by_side import RUNS, finished
 from itinerant.visualization import limits
 from itinerant.visualization.findings import outcomes
-from itinerant.visualization.session import Session, overlaid, preset
+from itinerant.visualization.session import Session
+from itinerant.visualization.settings import overlaid, preset
 
 SEEDS = 100
 SAME_NETWORK = "Every seed starts from the network on show, so that a tie made or cut is the same one."

@@ -16,7 +16,8 @@ from itinerant.model.networks import Network
 from itinerant.model.portrait import present_shades, shades
 from itinerant.visualization import lessons, limits
 from itinerant.visualization.seats import RING_UP_TO, places
-from itinerant.visualization.session import NETWORKS, Session, departures, preset, set_by
+from itinerant.visualization.session import Session, set_by
+from itinerant.visualization.settings import NETWORKS, departures, preset
 
 ABSENT = 255  # in a raster of bytes
 

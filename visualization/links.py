@@ -13,7 +13,8 @@ from urllib.parse import parse_qsl, urlencode
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
 from itinerant.visualization import lessons, limits
-from itinerant.visualization.session import Session, compact, overlaid
+from itinerant.visualization.session import Session, compact
+from itinerant.visualization.settings import overlaid
 
 
 def link(session: Session, lesson: int | None) -> str:
