@@ -25,7 +25,7 @@ class NeedsPython(Exception):
 def particles(build: Callable[[int], Model], seeds: np.ndarray, side_by_side: bool = True) -> "Particles":
     """`build(seed)` gives a model at step 0. It must have the same network whatever the seed."""
     model = build(int(seeds[0]))
-    model.memory.tracking, model.memory.epoch = True, model.memory.epoch + 1
+    model.memory.set_tracking(True)
     found = side_by_side and not model.interventions and program_of(model)
     if found and (starter := Starter.of(copy.deepcopy(model))):
         padded = np.resize(seeds, -(-len(seeds) // RUNS) * RUNS).tolist()
@@ -49,7 +49,7 @@ class Particles:
     def __init__(self, models: list[Model]) -> None:
         self.models, self.count = models, len(models)
         for model in models:
-            model.memory.tracking, model.memory.epoch = True, model.memory.epoch + 1
+            model.memory.set_tracking(True)
 
     def step(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Take a step in which each agent chooses as `observed`, or freely where that is -1.
@@ -101,7 +101,7 @@ class Particles:
         """Ordinary models that go on from these particles. Their history until now means nothing."""
         models = [_copied(self.models[place]) for place in chosen.tolist()]
         for model in models:
-            model.memory.tracking, model.memory.epoch = False, model.memory.epoch + 1
+            model.memory.set_tracking(False)
         return models
 
 

@@ -90,6 +90,11 @@ class Memory:
                 return 1
         return getattr(self, kind)
 
+    def set_tracking(self, tracking: bool) -> None:
+        """Whether agents' choices can be dictated by a recording, which compiled code builds in."""
+        self.tracking = tracking
+        self.epoch += 1
+
     # Tables
 
     def count(self, table: str) -> int:
