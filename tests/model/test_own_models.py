@@ -11,7 +11,7 @@ import networkx as nx
 import pytest
 from click.testing import CliRunner
 
-from itinerant.agents import CultureAgent, NetworkAgent, WorkshopAgent, parameter
+from itinerant.agents import CultureAgent, NetworkAgent, parameter
 from itinerant.batch import sweep
 from itinerant.batch.calibration import calibrate
 from itinerant.cli import main
@@ -25,20 +25,9 @@ from itinerant.model import (
     WorkshopWorld,
 )
 from itinerant.model.timeline import Timeline
+from tests.model.leader import Leader
 
 pytestmark = pytest.mark.filterwarnings("error::itinerant.model.RunsInPython")
-
-
-class Leader(WorkshopAgent):
-    strength: float = parameter(0.2, low=0, high=10, meaning="Pull towards Express")
-    bursts: int = 0
-
-    def expected_free_energy(self, action):
-        return super().expected_free_energy(action) - self.strength * (action == 2)
-
-    def act(self):
-        super().act()
-        self.bursts += self.action == 2
 
 
 class Fickle(WorkshopWorld):

@@ -4,23 +4,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from itinerant.agents import NetworkAgent, WorkshopAgent, parameter
+from itinerant.agents import NetworkAgent, parameter
 from itinerant.batch import sweep
 from itinerant.model import IsingModel, NetworkModel, WorkshopModel, side_by_side
 from itinerant.model.networks import Network
 from itinerant.model.particles import InLanes, NeedsPython, particles
-
-
-class Leader(WorkshopAgent):
-    strength: float = parameter(0.2)
-    bursts: int = 0
-
-    def expected_free_energy(self, action):
-        return super().expected_free_energy(action) - self.strength * (action == 2)
-
-    def act(self):
-        super().act()
-        self.bursts += self.action == 2
+from tests.model.leader import Leader
 
 
 class Person(NetworkAgent):
