@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field
 
 from itinerant.agents.declarations import GENERATED_NETWORKS
 from itinerant.agents.validation import Allowed, Checked, brief
-from itinerant.files.tables import check_size, read_bytes
+from itinerant.files.content import check_size, read_bytes
 from itinerant.model import MODELS, Model
 from itinerant.model.networks import Network
 from itinerant.model.settings import MAX_STEPS

@@ -13,7 +13,7 @@ def choose_scenario(
     name: str, model_class: str | None, agent_classes: Sequence[str], world_class: str | None
 ) -> "Scenario":
     """A scenario file with the classes that it names, or a model's defaults. Other classes are put to use."""
-    from itinerant.files.tables import read_bytes
+    from itinerant.files.content import read_bytes
     from itinerant.model import MODELS
     from itinerant.model.scenario import Scenario
     from itinerant.model.settings import read_seed

@@ -31,8 +31,8 @@ def run_folder(
     """Give a row for each file. One that cannot be run has its reason there, and the exit status is 1."""
     from tqdm import tqdm
 
+    from itinerant.files.content import read_bytes
     from itinerant.files.export import write_csv
-    from itinerant.files.tables import read_bytes
     from itinerant.model.scenario import Scenario
     from itinerant.model.user_code import slip
 

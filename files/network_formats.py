@@ -9,8 +9,9 @@ from xml.etree import ElementTree
 
 import networkx as nx
 
+from itinerant.files.content import decode
+from itinerant.files.messages import Unclear, find, listed, quote
 from itinerant.files.network_listing import Listing, check_counts
-from itinerant.files.tables import Unclear, decode, find, listed, quote
 
 SIGNATURES = {
     "GraphML": r"<graphml[\s>]",

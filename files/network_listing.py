@@ -9,7 +9,8 @@ from typing import Any, Self
 
 import networkx as nx
 
-from itinerant.files.tables import Where, listed, to_number
+from itinerant.files.messages import listed
+from itinerant.files.tables import Where, to_number
 
 MAX_PEOPLE = 1_000_000
 MAX_TIES = 5_000_000

@@ -2,9 +2,10 @@
 
 import re
 
-from itinerant.files.network_columns import is_heading, role_of
+from itinerant.files.headings import is_heading, role_of
+from itinerant.files.messages import Unclear, quote
 from itinerant.files.network_listing import Listing, plain_name, to_weight
-from itinerant.files.tables import MISSING, TOTAL, Cells, Unclear, quote, to_number
+from itinerant.files.tables import MISSING, TOTAL, Cells, to_number
 
 
 def to_entry(cell: str) -> float | None:

@@ -6,20 +6,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from itinerant.files import network_columns, tables
-from itinerant.files.network_columns import SEPARATORS, Column, is_heading
+from itinerant.files import network_columns
+from itinerant.files.content import WORKBOOK
+from itinerant.files.headings import is_heading
+from itinerant.files.messages import Unclear, find, listed, quote
+from itinerant.files.network_columns import SEPARATORS, Column
 from itinerant.files.network_listing import MAX_TIES, Choices, Listing, Preview, to_weight
 from itinerant.files.network_matrices import parse_matrix
-from itinerant.files.tables import Cells, Unclear, find, listed, quote, read_cells, rows_where, to_number
+from itinerant.files.tables import MISSING, Cells, read_cells, rows_where, to_number
 
 MAX_CELLS = 25_000_000  # a matrix of 5,000 people
 SHEETS = ("edges", "ties", "links", "edge list", "edgelist")
-NOBODY = {*tables.MISSING, "---", "?", "n.a.", "na", "none", "NONE", "nobody", "Nobody", "no one", "No one"}
+NOBODY = {*MISSING, "---", "?", "n.a.", "na", "none", "NONE", "nobody", "Nobody", "no one", "No one"}
 
 
 def parse_table(content: bytes, filename: str, choices: Choices, preview: Preview, timed: bool) -> Listing:
     weights = 0
-    if b"}" in content and not content.startswith(tables.WORKBOOK):
+    if b"}" in content and not content.startswith(WORKBOOK):
         # networkx.write_edgelist ends each line with a dictionary, of which only the weight matters.
         content, weights = re.subn(
             rb"(?m)([ \t,;])\{(?:'[^\r\n]*)?\}[ \t]*(?=\r|$)", weight_in_dictionary, content

@@ -10,6 +10,8 @@ from typing import Any
 
 import networkx as nx
 
+from itinerant.files.content import unpack
+from itinerant.files.messages import Unclear, quote
 from itinerant.files.network_formats import graph_format, parse_graph_format
 from itinerant.files.network_listing import (
     LAYOUTS,
@@ -21,7 +23,6 @@ from itinerant.files.network_listing import (
     to_weight,
 )
 from itinerant.files.network_tables import parse_table
-from itinerant.files.tables import Unclear, quote, unpack
 
 
 class UnclearLayout(ValueError):

@@ -15,8 +15,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from itinerant.files import tables, turns
-from itinerant.files.tables import MISSING, Cells, quote, to_number
+from itinerant.files import turns
+from itinerant.files.content import PARQUET, decode, read_bytes, unpack
+from itinerant.files.headings import words
+from itinerant.files.messages import quote
+from itinerant.files.tables import MISSING, Cells, read_cells, to_number
 
 GAP = -1
 MAX_STEPS, MAX_CELLS = 1_000_000, 20_000_000
@@ -68,10 +71,10 @@ def read_recordings(
         raise ValueError(f"The length of a bin must be a number of seconds above 0, not {bin_seconds!r}.")
     if isinstance(source, str | PathLike):
         name = Path(source).name
-        content = tables.read_bytes(source)
-        if content.startswith(tables.PARQUET):
+        content = read_bytes(source)
+        if content.startswith(PARQUET):
             return read_recordings(pd.read_parquet(io.BytesIO(content)), bin_seconds, name)
-        cells = tables.read_cells(content, name, MAX_STEPS, MAX_CELLS, ("turns", "actions", "recording"))
+        cells = read_cells(content, name, MAX_STEPS, MAX_CELLS, ("turns", "actions", "recording"))
     else:
         content, cells = b"", _cells_of(source, name)
     if meetings := turns.read_turns(cells, name):
@@ -110,7 +113,7 @@ def _cells_of(source: Any, name: str) -> Cells:
 
 def _is_time(heading: str) -> bool:
     """A person may be called "T1" or "Ann Day", so the whole heading counts, less its unit."""
-    found = tables.words(re.sub(r"[(\[].*|: 0$", "", heading))
+    found = words(re.sub(r"[(\[].*|: 0$", "", heading))
     return bool(found) and found[0] in TIME and set(found) <= TIME | {"s", "sec", "ms", "min", "no", "number"}
 
 
@@ -143,7 +146,7 @@ def _is_a_name(cell: str) -> bool:
 def _restore_empty_rows(cells: Cells, content: bytes, name: str) -> None:
     """A row of empty cells is a step at which nobody was seen. A row that stops short is a mistake."""
     width, filled = len(cells.rows[0]), dict(zip(cells.lines, cells.rows, strict=True))
-    text = tables.decode(tables.unpack(content, name), name)[0].split("\n") if cells.separator else []
+    text = decode(unpack(content, name), name)[0].split("\n") if cells.separator else []
     for line in range(cells.lines[0] + 1, cells.lines[-1] + 1):
         written = text[line - 1] if text else ""
         if line not in filled:

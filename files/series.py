@@ -11,6 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from itinerant.files.content import read_bytes
+from itinerant.files.headings import words
+from itinerant.files.messages import Unclear, find, listed, quote
 from itinerant.files.series_numbers import is_value, read_numbers
 from itinerant.files.series_tables import RawTable, parse_series
 from itinerant.files.series_times import (
@@ -21,7 +24,7 @@ from itinerant.files.series_times import (
     is_numeric,
     main_clock,
 )
-from itinerant.files.tables import MISSING, Unclear, Where, find, listed, quote, read_bytes, rows_where, words
+from itinerant.files.tables import MISSING, Where, rows_where
 
 WHO = "subj|subject|participant|person|patient|respondent|user|agent|student|run|who|name|seed|proband"
 

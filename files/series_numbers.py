@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from itinerant.files.tables import Unclear, quote
+from itinerant.files.messages import Unclear, quote
 
 SIGNS = r"\s?[%$€£]\s?"
 GROUPED = r"[-+]?[1-9]\d{0,2}((?:[ '’%s]\d{3})+|(?:,\d\d)+,\d{3})(?!\d)"

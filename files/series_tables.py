@@ -10,8 +10,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from itinerant.files.content import PARQUET
+from itinerant.files.messages import Unclear, quote
 from itinerant.files.series_numbers import is_value
-from itinerant.files.tables import MISSING, PARQUET, Cells, Unclear, quote, read_cells
+from itinerant.files.tables import MISSING, Cells, read_cells
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from itinerant.files.headings import words
+from itinerant.files.messages import quote
 from itinerant.files.series_tables import RawTable
-from itinerant.files.tables import DATE, quote, words
+from itinerant.files.tables import DATE
 
 UNIT = r"([\W_]+(in[\W_])?(s|secs?|seconds|ms|us|ns|min|minutes|h|hours|days|utc)\W*)?"
 CLOCK = (

@@ -1,50 +1,24 @@
 """Split a text file or workbook into cells, as the first step of reading a series or a network."""
 
 import csv
-import gzip
 import io
 import re
-import shlex
 import unicodedata
 import warnings
 import zipfile
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from os import PathLike
-from pathlib import Path
 
-from charset_normalizer import from_bytes
+from itinerant.files.content import WORKBOOK, check_size, decode, unpack
+from itinerant.files.messages import Unclear, find, listed, quote, shorten
 
-MAX_BYTES = 200_000_000
 SEPARATORS = ("\t", ";", ",", "|")  # a comma inside a name or number is commoner than a tab or semicolon
 MISSING = ("", "-", "--", "–", "—", ".", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None")
 TOTAL = r"(?i)((grand|row|column) )?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|average|mean|Σ):?"
 DATE = r"\d{1,4}[-/.](\d{1,2}|\w{3})[-/.]\d{1,4}.*|\d{4}-\d\d|\d+:\d\d.*"
 DATE += r"|(\w+,? )?[A-Za-z]{3,9}\.? (\d\d?,? )?\d{4}([ ,].*)?"
-PARQUET, WORKBOOK, OLD_WORKBOOK, GZIP = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
 
 Where = Mapping[str, object] | Sequence[str] | str
-
-
-class Unclear(ValueError):
-    """A file can be read in several ways. `settings` holds each option that may settle it, and examples."""
-
-    offers: Sequence[str] = ()  # the sheets or networks, if the question is which
-
-    def __init__(self, question: str, **settings: str) -> None:
-        super().__init__(question)
-        self.settings = settings
-
-    def explained(self, rows: Iterable[Sequence[str]], prefix: str = "") -> str:
-        """The question, the first of `rows`, and what to type. `prefix` opens the options' names."""
-        shown = ["    " + " | ".join(shorten(cell, 24) for cell in row[:8]) for row in islice(rows, 5)]
-        examples = [(name, each) for name, value in self.settings.items() for each in value.split("|")]
-        flags = [f"--{prefix}{name} {shlex.quote(value)}" for name, value in examples]
-        advice = f"Settle it with {' or '.join(flags)} (in Python: {'=, '.join(self.settings)}=)."
-        lines = [str(self), *["The first rows are:"] * bool(shown), *shown, advice]
-        return re.sub(r"[\x00-\x09\x0b-\x1f]", "", "\n".join(lines))
 
 
 @dataclass
@@ -81,49 +55,6 @@ class Cells:
                 "Put quotation marks round a name or number that holds the separator."
             )
         return [[row[i] if i < len(row) else "" for row in [header, *self.rows]] for i in range(width)]
-
-
-def read_bytes(path: str | PathLike[str]) -> bytes:
-    file = Path(path).expanduser()
-    if not file.exists():
-        raise FileNotFoundError(f"There is no file {file}.")
-    if file.is_dir():
-        raise IsADirectoryError(f"{file} is a folder, not a file.")
-    check_size(file.stat().st_size, file.name)
-    with file.open("rb") as stream:
-        content = stream.read(MAX_BYTES + 1)  # a pipe has no size until it is read
-    check_size(len(content), file.name)
-    return content
-
-
-def check_size(size: int, filename: str, limit: int = MAX_BYTES) -> None:
-    if size > limit:
-        raise ValueError(f"{filename} holds {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB.")
-
-
-def unpack(content: bytes, filename: str) -> bytes:
-    """`content`, or what it holds if it is gzipped."""
-    try:
-        if content.startswith(GZIP):
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise ValueError(f"{filename} is a damaged gzip file: {error}") from None
-    check_size(len(content), filename)
-    return content
-
-
-def decode(content: bytes, filename: str) -> tuple[str, list[str]]:
-    """The text, with every kind of line end as a newline, and a remark if it is not UTF-8."""
-    if content.startswith(OLD_WORKBOOK):
-        raise ValueError(f"{filename} is an old or password-protected workbook. Save it as .xlsx or CSV.")
-    # With a sample of one character, it takes the first encoding that fits. With more it goes by looks,
-    # and takes some valid UTF-8 for cp1252.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    best = from_bytes(content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings).best()
-    if best is None:
-        raise ValueError(f'{filename} is not text in UTF-8, UTF-16 or cp1252. Save it as "CSV UTF-8".')
-    name = best.encoding.replace("utf_", "UTF-")
-    return re.sub(r"\r\n?", "\n", str(best)), [f"read the text as {name}"] * (name != "UTF-8")
 
 
 def read_cells(
@@ -257,19 +188,6 @@ def choose_sheet(sheets: dict[str, Cells], filename: str, usual: set[str], wante
     return replace(sheets[found[0]], remarks=remarks, sheets=names)
 
 
-def find(wanted: str | int, names: Sequence[str], source: str, noun: str = "column") -> int:
-    """The place of a name, in any case, or of a position counted from 1."""
-    text = str(wanted).strip()
-    places = [i for i, name in enumerate(names) if name == wanted]
-    places = places or [i for i, name in enumerate(names) if name.casefold() == str(wanted).casefold()]
-    if len(places) == 1 and isinstance(wanted, str):
-        return places[0]
-    if text.isdecimal() and 1 <= int(text) <= len(names):
-        return int(text) - 1
-    fault = f"more than one {noun} {quote(text)}: give its position" if places else f"no {noun} {quote(text)}"
-    raise ValueError(f"{source} has {fault}. It has {listed(names, 30)}.")
-
-
 def rows_where(
     where: Where, names: Sequence[str], columns: Sequence[Sequence[str]], source: str
 ) -> list[int]:
@@ -302,23 +220,3 @@ def to_number(cell: str) -> float | None:
         return None if "_" in text else float(text.replace(",", "."))
     except ValueError:
         return None
-
-
-def words(heading: str) -> list[str]:
-    """The words and numbers of a heading, in lower case: "FromNodeId" and "from_node id" have the same."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-
-
-def shorten(name: object, most: int = 20) -> str:
-    text = str(name)
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def quote(cell: str) -> str:
-    """A cell as a message shows it."""
-    return repr(shorten(cell, 40))
-
-
-def listed(cells: Iterable[object], most: int = 6) -> str:
-    shown = [quote(str(cell)) for cell in islice(cells, most + 1)]
-    return ", ".join(shown[:most]) + ", ..." * (len(shown) > most)

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from itinerant.files.tables import MISSING, Cells, quote, to_number, words
+from itinerant.files.headings import words
+from itinerant.files.messages import quote
+from itinerant.files.tables import MISSING, Cells, to_number
 
 BIN_SECONDS = 5.0
 PERSON = {"speaker", "person", "who", "name", "participant", "talker", "agent", "node", "spk", "tier"}

@@ -8,8 +8,8 @@ from typing import Any
 
 import networkx as nx
 
+from itinerant.files.content import read_bytes
 from itinerant.files.networks import parse_contacts, parse_network, tidy
-from itinerant.files.tables import read_bytes
 
 
 def read_network(path: str | PathLike[str], **choices: Any) -> nx.Graph:

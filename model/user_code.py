@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from itinerant.agents.validation import unknown_name
-from itinerant.files.tables import read_bytes
+from itinerant.files.content import read_bytes
 from itinerant.model import MODELS, Model
 
 LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))

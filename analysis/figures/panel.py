@@ -15,7 +15,7 @@ from itinerant.analysis.figures.marks import Marks, draw_marks
 from itinerant.analysis.figures.names import MAX_NAMED, drawable_names, fonts_for
 from itinerant.analysis.figures.style import BLUE, GREY, PALETTE, VERMILION, label, new_figure
 from itinerant.analysis.paper_test import PaperTest
-from itinerant.files.tables import shorten
+from itinerant.files.messages import shorten
 
 MAX_SERIES = 6
 MAX_POINTS = 4000  # more than a panel has pixels across

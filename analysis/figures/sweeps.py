@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from itinerant.analysis.figures.style import BLUE, GREY, PALETTE, label, new_figure
 from itinerant.analysis.sweep_tables import groups
-from itinerant.files.tables import shorten
+from itinerant.files.messages import shorten
 
 MOST_ROWS, MOST_LINES, MOST_TICKS = 6, 40, 8
 WIDTH, HEIGHT = 3.7, 2.9  # of a panel, in inches

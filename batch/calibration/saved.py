@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any
 
 from itinerant.batch.entries import CLASSES
-from itinerant.files.tables import read_bytes
+from itinerant.files.content import read_bytes
 from itinerant.model import MODELS, Model
 
 FORMAT_VERSION = 2

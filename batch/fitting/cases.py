@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from itinerant.files.messages import listed
 from itinerant.files.recordings import GAP, Recording, read_recordings
-from itinerant.files.tables import listed
 from itinerant.model import Model
 from itinerant.model.networks import Network, generate_network, load_network
 from itinerant.model.particles import NeedsPython, Particles, particles
