@@ -51,6 +51,6 @@ def decode(content: bytes, filename: str) -> tuple[str, list[str]]:
     encodings = ["utf_8", "utf_16", "cp1252"]
     best = from_bytes(content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings).best()
     if best is None:
-        raise ValueError(f'{filename} is not text in UTF-8, UTF-16 or cp1252. Save it as "CSV UTF-8".')
+        raise ValueError(f"{filename} is not text in UTF-8, UTF-16 or cp1252. Save it as UTF-8.")
     name = best.encoding.replace("utf_", "UTF-")
     return re.sub(r"\r\n?", "\n", str(best)), [f"read the text as {name}"] * (name != "UTF-8")

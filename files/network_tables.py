@@ -40,7 +40,7 @@ def parse_table(content: bytes, filename: str, choices: Choices, preview: Previe
     if choices.layout in ("matrix", "two-mode") and as_list:
         raise ValueError("A matrix is read whole, so it has no columns or rows to choose.")
     if choices.layout in ("matrix", "two-mode") or not (choices.layout or as_list):
-        listing = parse_matrix(cells, filename, choices.layout)
+        listing = parse_matrix(cells, filename, choices.layout, choices.header)
     if listing:
         preview.choices.layout = choices.layout or "matrix"
     elif width * len(cells.rows) > 4 * MAX_CELLS:
@@ -77,7 +77,7 @@ def title_length(cells: Cells) -> int:
     for i in range(min(30, len(rows) - 1)):
         if sum(map(is_heading, rows[i])) > 1 and has_header(rows[i:]):
             return i
-        if len(rows[i]) < max(width - (width > 4), 2) and len(rows[i + 1]) > len(rows[i]):
+        if len(rows[i]) < max(width - (width > 4), 2) and len(rows[i + 1]) > max(map(len, rows[: i + 1])):
             set_off = lines[i + 1] > lines[i] + 1 or width > 4 or not rows[i + 1][0]
             if (set_off or any(map(is_heading, rows[i + 1]))) and rows[i][0] not in below:
                 return i + 1 if to_number(rows[i][0]) is None else 0

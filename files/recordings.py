@@ -1,10 +1,9 @@
 """Who did what when: a table of actions, or speaking turns, from a file or from Python."""
 
 import csv
-import io
 import math
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
@@ -19,7 +18,7 @@ from itinerant.files import turns
 from itinerant.files.content import PARQUET, decode, read_bytes, unpack
 from itinerant.files.headings import words
 from itinerant.files.messages import quote
-from itinerant.files.tables import MISSING, Cells, read_cells, to_number
+from itinerant.files.tables import MISSING, Cells, check_cells, read_cells, read_parquet, to_number
 
 GAP = -1
 MAX_STEPS, MAX_CELLS = 1_000_000, 20_000_000
@@ -73,7 +72,7 @@ def read_recordings(
         name = Path(source).name
         content = read_bytes(source)
         if content.startswith(PARQUET):
-            return read_recordings(pd.read_parquet(io.BytesIO(content)), bin_seconds, name)
+            return read_recordings(read_parquet(content, name, MAX_CELLS), bin_seconds, name)
         cells = read_cells(content, name, MAX_STEPS, MAX_CELLS, ("turns", "actions", "recording"))
     else:
         content, cells = b"", _cells_of(source, name)
@@ -104,8 +103,7 @@ def _cells_of(source: Any, name: str) -> Cells:
     table = pd.DataFrame(source)
     if any(_is_time(str(each)) for each in table.index.names if each):
         table = table.reset_index()
-    if table.size > MAX_CELLS:
-        raise ValueError(f"{name} has more than {MAX_CELLS:,} cells, which is the limit.")
+    check_cells(table.size, name, MAX_CELLS)
     body = table.astype(object).where(table.notna(), "").to_numpy().tolist()
     rows = [[str(cell).strip() for cell in row] for row in (table.columns, *body)]
     return Cells(rows, list(range(len(rows))))
@@ -121,13 +119,13 @@ def _find_header(cells: Cells, name: str) -> None:
     """Drop a title, and number the people if no row names them."""
     usual = np.median([len(row) for row in cells.rows[:50]])
     while len(cells.rows) > 1 and usual > 1 == len(cells.rows[0]) and _is_a_name(cells.rows[0][0]):
-        del cells.rows[0], cells.lines[0]
+        cells.drop(1)
     first, below = cells.rows[0], {cell.casefold() for row in cells.rows[1:] for cell in row}
     if any(_is_a_name(cell) and cell.casefold() not in below for cell in first):
         return
     filled = [cell for cell in first if cell]
     if len(set(filled)) == len(filled) > 1 and all(to_number(cell) is not None for cell in filled):
-        if len(set(filled) - below) > 0 or first == ["", *map(str, range(len(filled)))]:
+        if set(filled) - below or first == ["", *map(str, range(len(filled)))]:
             return
         if filled in ([str(n + start) for n in range(len(filled))] for start in (0, 1)):
             raise ValueError(
@@ -169,11 +167,7 @@ def _restore_empty_rows(cells: Cells, content: bytes, name: str) -> None:
 
 def _table(cells: Cells, name: str) -> Recording:
     header, rows, lines = cells.rows[0], cells.rows[1:], cells.lines[1:]
-    for row, line in zip(rows, lines, strict=True):
-        if len(row) > len(header):
-            raise ValueError(
-                f"{name}, row {line}: it has {len(row)} cells, and the header has {len(header)}."
-            )
+    cells.check_width(len(header), name)
     if not rows or not header:
         raise ValueError(f"{name} has no steps.")
     body, numbers = np.array([row + [""] * (len(header) - len(row)) for row in rows], object), np.array(lines)
@@ -189,14 +183,7 @@ def _table(cells: Cells, name: str) -> Recording:
         steps = _steps(body[:, clock], header[clock], numbers, name, cells.remarks)
     who, what = (turns.column_of(header, each) for each in (turns.PERSON, ACTION))
     if clocks and who is not None and what is not None:  # a row for each person at each step
-        for line in numbers[body[:, who] == ""][:1]:
-            raise ValueError(f"{name}, row {line}: it names nobody.")
-        names = turns.Names()
-        spelt = [
-            names.checked(each, f"{name}, row {line}")
-            for each, line in zip(body[:, who], numbers, strict=True)
-        ]
-        places, people = pd.factorize(np.array(spelt, object))
+        places, people = _named(body[:, who], numbers, name)
         entries = steps, places, body[:, what], numbers
     else:
         people = _people([header[place] for place in columns], name, cells.lines[0])
@@ -205,13 +192,20 @@ def _table(cells: Cells, name: str) -> Recording:
     return Recording(name, list(people), *_laid_out(*entries, name), cells.remarks)
 
 
+def _named(column: np.ndarray, lines: np.ndarray, name: str) -> tuple[np.ndarray, Any]:
+    """Each row's place among the people whom `column` names, and those people."""
+    for line in lines[column == ""][:1]:
+        raise ValueError(f"{name}, row {line}: it names nobody.")
+    names = turns.Names()
+    spelt = [names.checked(each, f"{name}, row {line}") for each, line in zip(column, lines, strict=True)]
+    return pd.factorize(np.array(spelt, object))
+
+
 def _people(names: list[str], name: str, line: int) -> list[str]:
     if not names:
         raise ValueError(f"{name} has no column for a person.")
-    counts: dict[str, int] = defaultdict(int)
-    for each in names:
-        counts[each] += 1
-        if not each or counts[each] > 1:
+    for each, count in Counter(names).items():
+        if not each or count > 1:
             fault = f"two columns are called {quote(each)}" if each else "a column has no name"
             raise ValueError(f"{name}, {f'row {line}' if line else 'header'}: {fault}.")
     return names
@@ -232,9 +226,8 @@ def _steps(texts: np.ndarray, heading: str, lines: np.ndarray, name: str, remark
     else:
         apart = np.diff(np.unique(times))
         steps = (times - times.min()) / (np.sort(apart)[(len(apart) - 1) // 2] if len(apart) else 1)
-    for place in np.flatnonzero((abs(steps - steps.round()) > 0.05) | (steps < -1) | (steps >= MAX_STEPS))[
-        :1
-    ]:
+    stray = (abs(steps - steps.round()) > 0.05) | (steps < -1) | (steps >= MAX_STEPS)
+    for place in np.flatnonzero(stray)[:1]:
         raise ValueError(
             f"{name}, row {lines[place]}: {quote(texts[place])} is not on a whole step "
             f"from 1 to {MAX_STEPS:,}."

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,15 @@ import numpy as np
 import pandas as pd
 
 from itinerant.files.content import read_bytes
-from itinerant.files.headings import words
-from itinerant.files.messages import Unclear, find, listed, quote
+from itinerant.files.headings import role_of, words
+from itinerant.files.messages import Unclear, find, quote
+from itinerant.files.series_doubts import (
+    check_codes,
+    check_not_people,
+    check_not_wide,
+    check_one_series,
+    is_id,
+)
 from itinerant.files.series_numbers import is_value, read_numbers
 from itinerant.files.series_tables import RawTable, parse_series
 from itinerant.files.series_times import (
@@ -25,8 +32,6 @@ from itinerant.files.series_times import (
     main_clock,
 )
 from itinerant.files.tables import MISSING, Where, rows_where
-
-WHO = "subj|subject|participant|person|patient|respondent|user|agent|student|run|who|name|seed|proband"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,18 @@ class Choices:
     sheet: str | None = None
     close_gaps: bool = False  # drop rows with a gap, and treat the rest as evenly spaced
     min_rows: int = 1
+
+
+@dataclass
+class Columns:
+    """A table's columns by name, sorted by what they hold."""
+
+    cells: dict[str, Any]
+    numbers: dict[str, np.ndarray]
+    variables: list[str] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)
+    clocks: dict[str, np.ndarray] = field(default_factory=dict)
+    calendar: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def read_series(data: Any, columns: Sequence[str] = (), min_rows: int = 1, **options: Any) -> Series:
@@ -113,41 +130,24 @@ def clean(raw: RawTable, choices: Choices) -> Series:
     check_length(raw, len(raw.rows), choices.min_rows)
     cells = dict(zip(names, raw.columns, strict=True))
     numbers = read_numbers(cells, chosen, raw.separator, choices.decimal, raw.source)
-    variables, clocks, calendar, notes = [], {}, {}, list(raw.notes)
-    for name, values in numbers.items():
-        if name in chosen:
-            variables.append(name)
-        elif is_id(name, cells[name], raw.source):
-            notes.append(f"Left out {quote(name)}: it is an id.")
-        elif (times := as_times(name, values, cells[name])) is not None:
-            clocks[name] = times
-        elif is_calendar(name, values):
-            calendar[name] = values
-        elif chosen:
-            continue
-        elif (reason := why_no_variable(values, cells[name])) is None:
-            variables.append(name)
-        elif reason != "empty" or name != f"column {names.index(name) + 1}":
-            notes.append(f"Left out {quote(name)}: it is {reason}.")
-    notes += [f"Left out {quote(name)}: it is a time or an index." for name in clocks | calendar]
-    if not variables:
-        raise ValueError(f"{raw.source} has no column of numbers to diagnose. {' '.join(notes)}".strip())
-    for name in variables:
+    columns, notes = sort_columns(cells, numbers, chosen, raw)
+    if not chosen:
+        check_rows_are_steps(columns, raw.source)
+    for name in columns.variables:
         check_numbers(numbers[name], cells[name], name, raw, choices.close_gaps)
-    table = pd.DataFrame({name: numbers[name] for name in chosen or variables}).rename_axis("row")
-    clock = main_clock(clocks, calendar, cells)
+    table = pd.DataFrame({name: numbers[name] for name in chosen or columns.variables}).rename_axis("row")
+    clock = main_clock(columns.clocks, columns.calendar, cells)
     if not chosen and raw.from_lines:
         check_codes(table, raw)
         if not clock or clock[0].startswith("column "):
-            others = {name: cells[name] for name in names if not (name in clocks or calendar_part(name))}
-            check_one_series(others, raw.source, dated=bool(clocks))
+            others = {n: cells[n] for n in names if not (n in columns.clocks or calendar_part(n))}
+            check_one_series(others, raw.source, dated=bool(columns.clocks))
     if clock:
         name, times = clock
         notes += check_times(times, cells[name], name, raw, choices.close_gaps)
         if times is numbers[name]:
             table.index = pd.Index(times, name=name)
-        # An age before the present grows as time goes back.
-        if (times[0] > times[-1]) != bool({"bp", "ka", "kyr", "ago"} & set(words(name)) or "b2k" in name):
+        if runs_backwards(name, times):
             table = table[::-1].reset_index(drop=True) if table.index.name == "row" else table[::-1]
             notes.append("Reversed the rows, which ran from newest to oldest.")
     elif raw.from_lines and not choices.close_gaps:
@@ -158,48 +158,53 @@ def clean(raw: RawTable, choices: Choices) -> Series:
     return Series(whole, raw.source, tuple(notes))
 
 
+def sort_columns(
+    cells: dict[str, Any], numbers: dict[str, np.ndarray], chosen: list[str], raw: RawTable
+) -> tuple[Columns, list[str]]:
+    """The columns, and notes on those that are no variables."""
+    found, notes = Columns(cells, numbers), list(raw.notes)
+    for place, (name, values) in enumerate(numbers.items(), 1):
+        if name in chosen:
+            found.variables.append(name)
+        elif is_id(name, cells[name], raw.source):
+            found.ids.append(name)
+            notes.append(f"Left out {quote(name)}: it is an id.")
+        elif (times := as_times(name, values, cells[name])) is not None:
+            found.clocks[name] = times
+        elif is_calendar(name, values):
+            found.calendar[name] = values
+        elif chosen:
+            continue
+        elif (reason := why_no_variable(values, cells[name])) is None:
+            found.variables.append(name)
+        elif reason != "empty" or name != f"column {place}":
+            notes.append(f"Left out {quote(name)}: it is {reason}.")
+    notes += [f"Left out {quote(name)}: it is a time or an index." for name in found.clocks | found.calendar]
+    if not found.variables:
+        raise ValueError(f"{raw.source} has no column of numbers to diagnose. {' '.join(notes)}".strip())
+    return found, notes
+
+
+def check_rows_are_steps(columns: Columns, source: str) -> None:
+    check_not_wide(columns.variables, columns.clocks.values(), source)
+    # People's numbers count as steadily as steps do.
+    people = [name for name in columns.clocks if role_of(name) in ("person", "source")]
+    unnamed = [n for n in columns.clocks if n.startswith("column ") and is_numeric(columns.numbers[n])]
+    if not columns.calendar and set(columns.clocks) <= {*people, *unnamed}:
+        ids = [name for name in columns.ids if columns.cells[name][0] != columns.cells[name][-1]]
+        check_not_people(columns.numbers, people + ids, source)
+
+
+def runs_backwards(name: str, times: np.ndarray) -> bool:
+    """An age before the present grows as time goes back."""
+    is_age = bool({"bp", "ka", "kyr", "ago"} & set(words(name))) or "b2k" in name
+    return bool(times[0] > times[-1]) != is_age
+
+
 def check_length(raw: RawTable, count: int, least: int) -> None:
     if count < least:
         turned = " Each row should be a step, and each column a variable." * (len(raw.columns) > count > 0)
         raise ValueError(f"{raw.source} has {count} rows of data, and needs at least {least}.{turned}")
-
-
-def is_id(name: str, column: Any, source: str) -> bool:
-    """Whether the column says whose each row is. The rows of several people are not one series."""
-    if not re.fullmatch(rf"({WHO})(id|no|nr|number)?|p{{0,2}}id", "".join(words(name))):
-        return False
-    people = [str(cell).removesuffix(".0") for cell in pd.unique(pd.Series(column))]
-    if any(re.fullmatch(r"-?\d*\.\d+", person) for person in people):
-        return False
-    if 1 < len(people) <= len(column) / 2:
-        question = f"{source} has {len(people):,} values of {quote(name)}: {listed(people)}."
-        raise Unclear(f"{question} Which one's series is wanted?", where=f"{name}={people[0]}")
-    return True
-
-
-def check_one_series(columns: dict[str, Any], source: str, dated: bool) -> None:
-    """With no time to show otherwise, labels that come in blocks or take turns mark several series."""
-    for name, column in columns.items():
-        codes, labels = pd.factorize(pd.Series(column))
-        if not 1 < len(labels) <= len(column) / 10 or name.startswith("column ") or "." in "".join(labels):
-            continue
-        in_turn = np.array_equal(codes, np.arange(len(codes)) % len(labels))
-        if np.all(np.diff(codes) >= 0) or (in_turn and (dated or not is_value(labels[0]))):
-            question = f"{source} may hold a series for each {quote(name)}: {listed(labels)}. Which one?"
-            advice = "If all rows are one series, name its variables with --column."
-            raise Unclear(f"{question} {advice}", where=f"{name}={labels[0]}")
-
-
-def check_codes(table: pd.DataFrame, raw: RawTable) -> None:
-    """A 99 or -999 far from all other values may stand for no answer."""
-    for name, values in table.items():
-        codes = values.abs().isin((99, 999, 9999))
-        rest = values[~codes]
-        far = codes & ((values - rest.median()).abs() > 3 * (rest.max() - rest.min()))
-        if far.any() and rest.nunique() > 2:
-            cell = f"row {raw.rows[far.argmax()]}, column {name!r}: {values[far].iloc[0]:g}"
-            advice = "If so, write NA. If not, name the variables with --column."
-            raise ValueError(f"{raw.source}, {cell} may mean no answer. {advice}")
 
 
 def why_no_variable(values: np.ndarray, column: Any) -> str | None:

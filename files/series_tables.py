@@ -1,6 +1,5 @@
 """Find the header and the columns in a file of series. `series` decides what they hold."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +12,7 @@ import pandas as pd
 from itinerant.files.content import PARQUET
 from itinerant.files.messages import Unclear, quote
 from itinerant.files.series_numbers import is_value
-from itinerant.files.tables import MISSING, Cells, read_cells
+from itinerant.files.tables import DATE, MISSING, Cells, read_cells, read_parquet
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
@@ -71,7 +70,8 @@ def parse_series(
     content: bytes, filename: str, decimal: str | None = None, sheet: str | None = None
 ) -> RawTable:
     if content.startswith(PARQUET) and not sheet:
-        return parse_parquet(content, filename)
+        frame = read_parquet(content, filename, MAX_CELLS)
+        return RawTable.of(frame, filename, range(1, len(frame) + 1))
     cells = read_cells(content, filename, MAX_ROWS, MAX_CELLS, sheet=sheet)
     join_decimals(cells, filename, decimal)
     width = Counter(map(len, cells.rows[-1000:])).most_common(1)[0][0]
@@ -85,25 +85,10 @@ def parse_series(
         notes.append(f"Skipped row{'s' * (len(skipped) > 1)} {', '.join(skipped)}, above the numbers.")
     cells.drop(start)
     check_shape(len(cells.rows), max(map(len, cells.rows)), filename)
-    padding = (
-        [""] * (width - len(header)) * (cells.separator not in (" ", "\t"))
-    )  # last columns without names
+    padding = [""] * (width - len(header)) * (cells.separator not in (" ", "\t"))  # for unnamed last columns
     columns = cells.columns(header and header + padding, filename)
     names = [column.pop(0) or f"column {i + 1}" for i, column in enumerate(columns)]
     return RawTable(filename, names, columns, cells.lines, cells.separator, notes, from_lines=True)
-
-
-def parse_parquet(content: bytes, filename: str) -> RawTable:
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        file = ParquetFile(io.BytesIO(content))
-        check_shape(file.metadata.num_rows, file.metadata.num_columns, filename)
-        frame = file.read().to_pandas()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise ValueError(f"{filename} is not a readable Parquet file: {error}") from None
-    return RawTable.of(frame, filename, range(1, len(frame) + 1))
 
 
 def join_decimals(cells: Cells, filename: str, decimal: str | None) -> None:
@@ -150,13 +135,24 @@ def first_data_row(rows: list[list[str]], width: int) -> int | None:
         start -= 1
     if start == 1 and any(map(is_value, values(rows[0]))) and is_value(rows[0][0]):
         start = 0
-    # Columns may be numbered, as pandas does from 0, above rows that are not all whole numbers.
+    return 1 if start == 0 and numbers_columns(rows, width) else start
+
+
+def numbers_columns(rows: list[list[str]], width: int) -> bool:
+    """Whether the whole numbers in the first row are headings, as in "0,1,2" or "time,101,205"."""
+    titles = [c for c in rows[0] if c[:1].isalpha() and c not in MISSING and not is_number_or_date(c)]
+    rest = [cell for cell in rows[0] if cell not in titles]
+    if rows[0][0] in titles and len(rest) > 1 and all(map(str.isdecimal, rest)):
+        above_times = all(is_number_or_date(row[0]) for row in rows[1:20])
+        return above_times or (len(rest) > 4 and bool(np.all(np.diff(list(map(int, rest))) == 1)))
     top = [int(cell) if cell.isdecimal() else np.nan for cell in rows[0] if cell]
     fractions = not all(cell.lstrip("-").isdecimal() for row in rows[1:20] for cell in row)
     counts = len(top) > 1 and np.all(np.diff(top) == 1) and (fractions or (top[0] == 0 and width > 2))
-    if start == 0 and ((counts and (width > 2 or top[0] == 0)) or rows[0][:2] == ["", "0"]):
-        return 1
-    return start
+    return bool(counts and (width > 2 or top[0] == 0)) or rows[0][:2] == ["", "0"]
+
+
+def is_number_or_date(cell: str) -> bool:
+    return is_value(cell) or bool(re.fullmatch(DATE, cell))
 
 
 def find_header(cells: Cells, start: int, width: int) -> tuple[list[str], int | None]:

@@ -8,9 +8,13 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from itinerant.files.content import WORKBOOK, check_size, decode, unpack
 from itinerant.files.messages import Unclear, find, listed, quote, shorten
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SEPARATORS = ("\t", ";", ",", "|")  # a comma inside a name or number is commoner than a tab or semicolon
 MISSING = ("", "-", "--", "–", "—", ".", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "null", "NULL", "None")
@@ -40,6 +44,14 @@ class Cells:
         split = (re.split(r"\s*[,;\t|]\s*" if re.search(r"[,;\t|]", c) else r"\s+", c) for c in self.comments)
         return [names for names in split if len(names) == width][::-1]
 
+    def check_width(self, width: int, filename: str) -> None:
+        for row, line in zip(self.rows, self.lines, strict=True):
+            if len(row) > width:
+                raise ValueError(
+                    f"{filename}, row {line} has {len(row)} cells under a header of {width}. "
+                    "Put quotation marks round a name or number that holds the separator."
+                )
+
     def columns(self, header: list[str], filename: str, spills: bool = False) -> list[list[str]]:
         """Each column, with its header first. Only if the last `spills` may a row outrun the header."""
         widths = set(map(len, self.rows))
@@ -47,13 +59,9 @@ class Cells:
         named = self.separator in (" ", "\t") and (first in ("0", "1") or re.fullmatch(DATE, first))
         if header and named and widths == {len(header) + 1} and self.rows[-1][0] != first:
             header = ["", *header]  # R leaves the column of row names without a header
+        if header and not spills:
+            self.check_width(len(header), filename)
         width = max(len(header), *widths)
-        if 0 < len(header) < width and not spills:
-            line = self.lines[list(map(len, self.rows)).index(width)]
-            raise ValueError(
-                f"{filename}, row {line} has {width} cells under a header of {len(header)}. "
-                "Put quotation marks round a name or number that holds the separator."
-            )
         return [[row[i] if i < len(row) else "" for row in [header, *self.rows]] for i in range(width)]
 
 
@@ -102,6 +110,11 @@ def check_rows(count: int, filename: str, max_rows: int) -> None:
         raise ValueError(f"{filename} has more than {max_rows:,} rows, which is the limit.")
 
 
+def check_cells(count: int, filename: str, max_cells: int) -> None:
+    if count > max_cells:
+        raise ValueError(f"{filename} has more than {max_cells:,} cells, which is the limit.")
+
+
 def text_cells(text: str, filename: str, max_rows: int, max_cells: int) -> Cells:
     # Where names such as #topic stand in later columns, only a # with a space after it opens a comment.
     # A spreadsheet's error, such as #DIV/0!, never does.
@@ -116,8 +129,8 @@ def text_cells(text: str, filename: str, max_rows: int, max_cells: int) -> Cells
     separator = find_separator([line for line in lines if line])
     if separator == " ":
         lines = [" ".join(line.partition(" # ")[0].split()) for line in lines]
-    if len(text) > max_cells and sum(line.rstrip(separator).count(separator) for line in lines) > max_cells:
-        raise ValueError(f"{filename} has more than {max_cells:,} cells, which is the limit.")
+    if len(text) > max_cells:
+        check_cells(sum(line.rstrip(separator).count(separator) for line in lines), filename, max_cells)
     cells = Cells([], [], separator, comments)
     reader = csv.reader((line + "\n" for line in [*lines, ""]), delimiter=separator, skipinitialspace=True)
     start = 1
@@ -171,6 +184,18 @@ def workbook_cells(content: bytes, filename: str, max_rows: int) -> dict[str, Ce
     return sheets or {"": Cells([], [])}
 
 
+def read_parquet(content: bytes, filename: str, max_cells: int) -> "pd.DataFrame":
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(io.BytesIO(content))
+        check_cells(file.metadata.num_rows * file.metadata.num_columns, filename, max_cells)
+        return file.read().to_pandas()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise ValueError(f"{filename} is not a readable Parquet file: {error}") from None
+
+
 def choose_sheet(sheets: dict[str, Cells], filename: str, usual: set[str], wanted: str | None) -> Cells:
     names = list(sheets)
     sizes = {name: sum(map(len, cells.rows)) for name, cells in sheets.items()}
@@ -193,6 +218,8 @@ def rows_where(
 ) -> list[int]:
     """The rows that meet every condition, given as {"wave": 1}, "wave=1" or a list of such texts."""
     texts = [where] if isinstance(where, str) else where
+    if not isinstance(texts, Mapping) and (bare := [text for text in texts if "=" not in text]):
+        raise ValueError(f"Choose rows as COLUMN=VALUE, not as {quote(bare[0])}.")
     conditions = texts.items() if isinstance(texts, Mapping) else (t.partition("=")[::2] for t in texts)
     rows = list(range(len(columns[0])))
     for name, value in conditions:

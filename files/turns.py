@@ -109,11 +109,9 @@ def _turns_below(
     header = cells.rows[top]
     units = [next((UNITS[w] for w in words(header[place]) if w in UNITS), 1.0) for place in columns[1:]]
     meeting = column_of([*(h if place not in columns else "" for place, h in enumerate(header))], MEETING)
-    for row, line in zip(cells.rows[top + 1 :], cells.lines[top + 1 :], strict=True):
-        if len(row) > len(header):
-            raise ValueError(
-                f"{name}, row {line}: it has {len(row)} cells, and the header has {len(header)}."
-            )
+    cells.drop(top)
+    cells.check_width(len(header), name)
+    for row, line in zip(cells.rows, cells.lines, strict=True):
         if row != header:
             filled = row + [""] * len(header)
             who, start, last = (filled[place] for place in columns)

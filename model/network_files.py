@@ -1,6 +1,6 @@
 """Real networks: read from a file, or taken from NetworkX by name."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -10,15 +10,34 @@ import networkx as nx
 
 from itinerant.files.content import read_bytes
 from itinerant.files.networks import parse_contacts, parse_network, tidy
+from itinerant.files.tables import Where
 
 
-def read_network(path: str | PathLike[str], **choices: Any) -> nx.Graph:
+def read_network(
+    path: str | PathLike[str],
+    *,
+    columns: Sequence[str | int] = (),
+    layout: str | None = None,
+    header: bool | None = None,
+    where: Where = (),
+    nobody: Sequence[str | int] | None = None,
+    part: str | None = None,
+    time: str | int | None = None,
+) -> nx.Graph:
     """The simple undirected graph in a file. `graph.graph["note"]` says what was read and changed.
+
+    A table whose layout is not certain raises `UnclearLayout`, which names the argument that settles it.
 
     Args:
         path: The file.
-        **choices: `columns`, `layout`, `header`, `part`, `where` or `nobody`. A table whose layout is not
-            certain raises `UnclearLayout`, which names the choice that settles it.
+        columns: Source, target and perhaps weight; or a person and their nominations. Give names, or
+            positions from 1.
+        layout: "edges", "nominations", "matrix" or "two-mode".
+        header: Whether the first row names the columns.
+        where: Which rows to read, as in `{"wave": 1}`.
+        nobody: What stands for nobody, in place of NA, dashes and the like.
+        part: A workbook's sheet, or a Pajek project's network or relation.
+        time: The column of times. The ties of all times are joined.
 
     Examples:
         >>> from pathlib import Path
@@ -26,13 +45,22 @@ def read_network(path: str | PathLike[str], **choices: Any) -> nx.Graph:
         >>> sorted(read_network("survey.csv", columns=["Student", "Best friend"])["Bob"])
         ['Ann', 'Cy']
     """
-    return parse_network(read_bytes(path), Path(path).name, **choices)
+    choices = {"columns": columns, "layout": layout, "header": header, "where": where, "nobody": nobody}
+    return parse_network(read_bytes(path), Path(path).name, **choices, part=part, time=time)
 
 
 def read_contacts(path: str | PathLike[str], **choices: Any) -> list[tuple[float, Hashable, Hashable]]:
-    """The rows (time, one, other) of a list of contacts, in order of time, with `read_network`'s names.
+    """The rows (time, one, other) of a list of contacts, in order of time. Dates become seconds since 1970.
 
-    Dates become seconds since 1970. `time=` names the column of times, and `columns=` those of people.
+    Args:
+        path: The file.
+        **choices: Those of `read_network`, which also gives people the same names.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("met.csv").write_text("source,target,minute\\nBob,Cy,40\\nAnn,Bob,20")
+        >>> read_contacts("met.csv", time="minute")
+        [(20.0, 'Ann', 'Bob'), (40.0, 'Bob', 'Cy')]
     """
     return parse_contacts(read_bytes(path), Path(path).name, **choices)
 

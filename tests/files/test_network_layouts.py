@@ -53,6 +53,10 @@ def ties(graph):
         ";Ann;Bob;Cy;Dee;Summe/ Ann;0;1;1;0;2/ Bob;0;0;1;0;1/ Cy;0;0;0;0;0/ Dee;0;0;0;0;0/ Summe;0;1;2;0;3",
         ",Ann,Bob,Cy,Dee,Given/ Ann,0,1,1,0,2/ Bob,0,0,1,0,1/ Cy,0,0,0,0,0/ Dee,0,0,0,0,0/ Got,0,1,2,0,",
         "Name,Ann,Bob,Cy,Dee,Total/ Ann,-,x,X,,2/ Bob,,-,x,,1/ Cy,,,-,,0/ Dee,,,,-,0",
+        "No,Name,Ann,Bob,Cy,Dee/ 1,Ann,0,1,1,0/ 2,Bob,1,0,0,0/ 3,Cy,0,1,0,0/ 4,Dee,0,0,0,0",
+        "Class,Name,Ann,Bob,Cy,Dee/ 4b,Ann,,x,x,/ 4b,Bob,x,,,/ 4a,Cy,,x,,/ 4a,Dee,,,,",
+        "Name,Age,Ann,Bob,Cy,Dee/ Ann,9,0,1,1,0/ Bob,8,1,0,0,0/ Cy,9,0,1,0,0/ Dee,9,0,0,0,0",
+        "Ann,Bob,Cy,Dee,Name,No/ 0,1,1,0,Ann,1/ 1,0,0,0,Bob,2/ 0,1,0,0,Cy,3/ 0,0,0,0,Dee,4",
         "*Partition p/ *Vertices 4/ 1/ 1/ 2/ 2/ *Network small/ *Vertices 2/ *Edges/ 1 2/ *Network main/ "
         '*Vertices 4/ 1 "Ann"/ 2 "Bob"/ 3 "Cy"/ 4 "Dee"/ *Arcs/ 1 2/ 2 3/ 3 1/ *Vector v/ *Vertices 4/ 0.5',
         '<gexf xmlns="http://www.gexf.net/1.3"><graph><attributes class="node"><attribute id="0" '
@@ -85,6 +89,7 @@ def test_a_triangle_and_a_loner(text):
             {"layout": "two-mode"},
             [("A", "tea"), ("B", "tea"), ("B", "ball")],
         ),
+        ("No,Name,Z,A,B,C/ 1,A,2,0,0,0/ 2,B,0,0,0,1/ 3,C,0,0,0,0", {"layout": "matrix"}, ["AZ", "BC"]),
         ('*Vertices 3/ *Arcs :1 "likes"/ 1 2/ *Arcs :2 "hates"/ 2 3', {"part": "1"}, [(1, 2)]),
     ],
 )
@@ -119,6 +124,20 @@ def test_a_table_of_traits_is_no_network(text):
 )
 def test_adjacency_lists(graph):
     assert ties(parse("\n".join(nx.generate_adjlist(graph)))) == ties(graph)
+
+
+def test_short_rows_below_a_header_are_no_title():
+    graph = parse(
+        "Lapsi,A,B,C,D/ Eve,Ann/ Ann,Bob,Cy,Dee,Flo/ Bob,Ann,Cy,Dee,Flo", header=True, layout="nominations"
+    )
+    assert sorted(graph["Eve"]) == ["Ann"]
+
+
+@pytest.mark.parametrize(("text", "header"), [(",A,B/ A,0,1/ B,1,0", False), ("0,1,0/ 1,0,1/ 0,1,0", True)])
+def test_a_matrix_is_not_read_against_what_is_said_of_its_header(text, header):
+    assert parse(text, header=not header).number_of_edges() > 0
+    with pytest.raises(ValueError, match="no matrix if its first row"):
+        parse(text, header=header, layout="matrix")
 
 
 def test_a_two_mode_pajek_matrix_ties_rows_to_columns():

@@ -1,3 +1,5 @@
+import calendar
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -204,22 +206,54 @@ def test_a_diary_is_read_one_person_at_a_time(tmp_path):
     assert np.array_equal(closed.table.mood, np.delete(VALUES[:, 1], [3, 20]))
 
 
+def wide(names):
+    return dict.fromkeys(names, VALUES[:, 1])
+
+
 ROW = np.arange(60)
 DOUBTFUL = {
     "a series for each 'group'": {"group": np.where(ROW < 30, "a", "b")},
     "a series for each 'Child'": {"Child": ROW // 20 + 1, "day": ROW % 20 + 1},
     "a series for each 'measure'": {"measure": ["pulse", "mood"] * 30},
     "a series for each 'team'": {"date": DATES[ROW // 2], "team": [1, 2] * 30},
+    "ties from 'id' to 'friend'": {"id": ROW + 1, "friend": ROW * 7 % 60 + 1},
+    "ties from 'source' to 'target'": {"source": ROW * 11 % 60, "target": ROW * 7 % 60},
+    "a row for each 'Pupil', and no times": {"Pupil": ROW + 1},
+    "along each row too .'Jan'": {"Year": 1950 + ROW} | wide(calendar.month_abbr[1:]),
+    "along each row too .'1'": {"Year": 1950 + ROW} | wide(range(1, 13)),
+    "along each row too .'Q1'": {"Year": 1950 + ROW} | wide(["Q1", "Q2", "Q3", "Q4"]),
+    "along each row too .'0:00'": {"date": DATES} | wide(f"{hour}:00" for hour in range(24)),
     "row 5, column 'mood': -999 may mean no answer": {"mood": np.where(ROW == 3, -999, ROW * 3 % 7)},
 }
 
 
 @pytest.mark.parametrize("message", DOUBTFUL)
-def test_stacked_series_and_codes_are_questions_that_naming_the_variables_settles(tmp_path, message):
+def test_what_may_not_be_one_series_is_a_question_that_naming_the_variables_settles(tmp_path, message):
     text = pd.DataFrame(DOUBTFUL[message] | {"calm": VALUES[:, 0]}).to_csv(index=False)
     with pytest.raises(ValueError, match=message):
         read(tmp_path, text)
     assert np.array_equal(read(tmp_path, text, columns="calm").table, VALUES[:, :1])
+
+
+@pytest.mark.parametrize(
+    ("first", "variables"),
+    [
+        ({"id": ROW + 1}, {"count": ROW * 7 % 60 + 1}),
+        ({"id": ROW + 1, "date": DATES}, {"friends": ROW * 7 % 60 + 1}),
+        ({"date": DATES}, wide(["Q1", "Q2", "Q3", "Q4"])),
+        ({"step": ROW}, wide(["Jan", "May", "June", "Bob", "Ann"])),
+        ({"step": ROW}, wide(map(str, range(1, 13)))),
+        ({"date": DATES}, wide(["101", "205", "307"])),
+    ],
+)
+def test_series_that_only_resemble_those_are_read(tmp_path, first, variables):
+    table = read(tmp_path, pd.DataFrame(first | variables).to_csv(index=False)).table
+    assert table.to_dict("list") == {name: list(values) for name, values in variables.items()}
+
+
+def test_a_condition_needs_a_value():
+    with pytest.raises(ValueError, match="COLUMN=VALUE"):
+        read_series(FRAME.assign(group=["a", ""] * 30), where="group")
 
 
 def test_a_table_sorted_by_its_values_is_refused(tmp_path):

@@ -64,7 +64,7 @@ def test_meetings_in_one_file_stay_apart(tmp_path):
     [
         ("Ann,Bob\n0,1\n\n1,3\n", "row 4: 'Bob' has the action '3'"),
         ("Ann,Bob\n0,1\n0.5,1\n", "row 3: 'Ann' has the action '0.5'"),
-        ("Ann,Bob\n0,1\n1,1,1\n", "row 3: it has 3 cells"),
+        ("Ann,Bob\n0,1\n1,1,1\n", "row 3 has 3 cells"),
         ("Ann,Bob,Cy\n0,1,1\n1,1\n0,0,0\n", "row 3: it has 2 of 3"),
         ("Ann,Ann\n0,1\n", "row 1: two columns"),
         ("0,1,2\n0,1,1\n2,2,0\n", "row 1: these may be"),
