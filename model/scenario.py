@@ -5,26 +5,25 @@ classes without saying where they are: whoever opens it must bring them.
 """
 
 import json
-import sys
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from pprint import pformat
 from typing import Any, Self
 
 import networkx as nx
 import numpy as np
 
 from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
+from itinerant.files.content import check_size, decode
 from itinerant.model import MODELS, Model, model_named
 from itinerant.model.engine.layout import is_ours
 from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import Network
+from itinerant.model.scenario_script import script
 from itinerant.model.settings import MAX_SEED, MAX_STEPS, whole_number
 from itinerant.model.user_code import classes_in
 
 FORMAT_VERSION = 2
-MAX_BYTES = 200_000_000
 CLASSES = ("model_class", "agent_class", "world_class")
 ENTRIES = ("format_version", "model", "seed", "steps", "parameters", "interventions", *CLASSES)
 GALLERY_HINT = " For a model of the gallery, its name will do, as in --model-class voter."
@@ -32,7 +31,18 @@ GALLERY_HINT = " For a model of the gallery, its name will do, as in --model-cla
 
 @dataclass(frozen=True)
 class Scenario:
-    """A run as data: the model, its seed and length, every parameter, and the interventions."""
+    """A run as data: the model, its seed and length, every parameter, and the interventions.
+
+    Examples:
+        >>> from itinerant.model import DyadModel
+        >>> model = DyadModel(rng=1)
+        >>> model.run_for(5)
+        >>> scenario = Scenario.from_json(Scenario.of(model).to_json())
+        >>> again = scenario.build()
+        >>> again.run_for(scenario.steps)
+        >>> again.summary() == model.summary()
+        True
+    """
 
     model: str
     seed: int
@@ -45,7 +55,11 @@ class Scenario:
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        """What it takes to repeat `model`'s run so far."""
+        """What it takes to repeat `model`'s run so far.
+
+        Args:
+            model: At any step.
+        """
         interventions = tuple(each.as_data() for each in model.interventions)
         shipped = MODELS.values()
         own = next(c for c in type(model).__mro__ if c in shipped or not is_ours(c))
@@ -73,7 +87,11 @@ class Scenario:
         )
 
     def build(self, **options: Any) -> Model:
-        """The model at step 0. `options` are further arguments, such as `record_agents`."""
+        """The model at step 0.
+
+        Args:
+            **options: Further arguments of the model, such as `record_agents`.
+        """
         options = self.class_arguments | options
         described = self.base.with_classes(
             options.get("agent_class"), options.get("world_class"), self.interventions
@@ -93,25 +111,13 @@ class Scenario:
 
     @classmethod
     def from_json(cls, content: str | bytes, classes: Iterable[type] = ()) -> Self:
-        """Read and check a scenario, which finds the classes that it names among `classes`.
+        """Read and check a scenario. A ValueError names what is wrong or missing.
 
-        Raises a ValueError that names what is wrong or missing.
+        Args:
+            content: The text or the bytes of a scenario file.
+            classes: Your own classes, among which it finds those that it names.
         """
-        if len(content) > MAX_BYTES:
-            raise ValueError(f"A scenario may have at most {MAX_BYTES // 10**6} MB.")
-        try:
-            data = json.loads(content)
-        except (ValueError, RecursionError) as error:
-            raise ValueError(f"This is not a scenario file: it is not valid JSON ({error}).") from None
-        if not isinstance(data, dict) or "format_version" not in data:
-            raise ValueError("This is not a scenario file: it has no format_version.")
-        if whole_number("The scenario's format_version", data["format_version"], 1, 1000) > FORMAT_VERSION:
-            raise ValueError(
-                f"This scenario has format version {data['format_version']!r}, and this release of itinerant "
-                f"reads versions up to {FORMAT_VERSION}. A newer release may open it."
-            )
-        for name in data.keys() - set(ENTRIES):
-            raise unknown_name(name, ENTRIES, "scenario entry")
+        data = _entries(content)
         found = _find_classes(data, {each.__name__: each for each in classes})
         model = found["model_class"] or model_named(data.get("model"))
         if not issubclass(model, Model):
@@ -140,30 +146,7 @@ class Scenario:
 
     def to_python(self) -> str:
         """A script that repeats the run exactly."""
-        cls, plain = self.base, self.from_json(self.to_json(), self.classes)  # only literals are left
-        declared = cls.with_classes(
-            self.agent_class, self.world_class, self.interventions
-        ).description.parameters.declared()
-        values = {name: repr(v) for name, v in plain.parameters.items() if v != declared[name].default}
-        values |= {name: _class_literal(value) for name, value in plain.class_arguments.items()}
-        lines = [f"from itinerant.model import {cls.__name__}"] * (self.model_class is None)
-        lines = [*sorted([*lines, *map(_import_line, self.classes)]), ""]
-        if isinstance(network := plain.parameters.get("network"), Network):
-            nodes = network.nodes
-            ties = [(nodes[one], nodes[other]) for one, other in network.pairs.tolist()]
-            lines = ["import networkx as nx", *lines, "network = nx.Graph()"]
-            lines += [f"network.add_nodes_from({pformat(nodes, compact=True)})"]
-            lines += [f"network.add_edges_from({pformat(ties, compact=True)})", ""]
-            values["network"] = "network"
-        if items := "".join(f"        {_literal(each)},\n" for each in plain.interventions):
-            values["interventions"] = f"[\n{items}    ]"
-        arguments = "".join(f"    {name}={value},\n" for name, value in {"rng": self.seed, **values}.items())
-        lines += [
-            f"model = {cls.__name__}(\n{arguments})",
-            f"model.run_for({self.steps})",
-            "print(model.summary())",
-        ]
-        return "\n".join(lines) + "\n"
+        return script(self.from_json(self.to_json(), self.classes))
 
 
 def class_names(given: Any) -> Any:
@@ -171,6 +154,36 @@ def class_names(given: Any) -> Any:
     if isinstance(given, Mapping):
         return [[node, cls.__name__] for node, cls in given.items()]
     return given and given.__name__
+
+
+def _entries(content: str | bytes) -> dict[str, Any]:
+    """The entries of a scenario file whose version we can read."""
+    check_size(len(content), "The scenario")
+    text = content.removeprefix("\ufeff") if isinstance(content, str) else decode(content, "This file")[0]
+    try:
+        data = json.loads(text, object_pairs_hook=_without_repeats)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ValueError(f"This is not a scenario file: it is not valid JSON ({error}).") from None
+    if not isinstance(data, dict) or "format_version" not in data:
+        raise ValueError("This is not a scenario file: it has no format_version.")
+    if whole_number("The scenario's format_version", data["format_version"], 1, 1000) > FORMAT_VERSION:
+        raise ValueError(
+            f"This scenario has format version {data['format_version']!r}, and this release of itinerant "
+            f"reads versions up to {FORMAT_VERSION}. A newer release may open it."
+        )
+    for name in data.keys() - set(ENTRIES):
+        raise unknown_name(name, ENTRIES, "scenario entry")
+    if not (data.get("model") or data.get("model_class")):
+        raise ValueError(f"The scenario names no model. Choose from: {', '.join(MODELS)}.")
+    return data
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON's reader would keep the last of two values, and drop the other without a word."""
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"The scenario gives {name!r} more than once. Keep one.")
+    return dict(pairs)
 
 
 def _find_classes(data: Mapping[str, Any], offered: Mapping[str, type]) -> dict[str, Any]:
@@ -204,29 +217,6 @@ def _find_classes(data: Mapping[str, Any], offered: Mapping[str, type]) -> dict[
             * (data.get("model_class") in missing)
         )
     return found
-
-
-def _class_literal(given: Any) -> str:
-    if isinstance(given, Mapping):
-        return "{" + ", ".join(f"{node!r}: {cls.__name__}" for node, cls in given.items()) + "}"
-    return str(given.__name__)
-
-
-def _literal(intervention: Mapping[str, Any]) -> str:
-    entries = (
-        f"{name!r}: {v.__name__ if isinstance(v, type) else repr(v)}" for name, v in intervention.items()
-    )
-    return "{" + ", ".join(entries) + "}"
-
-
-def _import_line(cls: type) -> str:
-    name, module = cls.__name__, sys.modules.get(cls.__module__)
-    place = cls.__module__
-    if module and module.__spec__ is None:  # a script, a notebook, or a file that was loaded by its path
-        place = "" if place == "__main__" else Path(getattr(module, "__file__", "")).stem
-    if cls.__qualname__ == name and all(part.isidentifier() for part in place.split(".")):
-        return f"from {place} import {name}"
-    return f"# This run used your own {name}: define or import it here."
 
 
 def as_data(value: Any) -> Any:

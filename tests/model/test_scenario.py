@@ -84,6 +84,7 @@ def test_a_new_rogue_never_wavers():
         ({"agent_class": [1]}, "pairs of a node and a name"),
         ({"world_class": "Fickle"}, "--world-class FILE.py:Fickle"),
         ({"model": "workshp"}, "Did you mean 'workshop'"),
+        ({"model": None}, "names no model"),
         ({"sed": 1}, "Did you mean 'seed'"),
         ({"seed": "x"}, "seed must be"),
         ({"parameters": {"network": "ties.csv"}}, "network must be one of"),
@@ -99,3 +100,16 @@ def test_a_new_rogue_never_wavers():
 def test_bad_scenarios(change, message):
     with pytest.raises(ValueError, match=message):
         Scenario.from_json(json.dumps({"format_version": 1, "model": "workshop", "seed": 1} | change))
+
+
+def test_a_value_given_twice_is_refused():
+    with pytest.raises(ValueError, match="'n_agents' more than once"):
+        Scenario.from_json('{"format_version": 1, "parameters": {"n_agents": 4, "n_agents": 9}}')
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", None])
+def test_a_scenario_as_notepad_saves_it(encoding):
+    network = '{"nodes": ["Zoë", "René"], "ties": [[0, 1]]}'
+    text = f'{{"format_version": 2, "model": "workshop", "seed": 1, "parameters": {{"network": {network}}}}}'
+    scenario = Scenario.from_json(text.encode(encoding) if encoding else "\ufeff" + text)
+    assert list(scenario.parameters["network"].nodes) == ["Zoë", "René"]
