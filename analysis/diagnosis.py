@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from itinerant.analysis.classifier import VERDICTS, Classification, classify
 from itinerant.analysis.paper_test import CAVEAT, MIN_ROWS, PaperTest, paper_test
 from itinerant.files.series import Series, read_series
+from itinerant.files.tables import Where
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +18,13 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """Both tests of one table. Print it to read it."""
+    """Both tests of one table. Print it to read it.
+
+    Attributes:
+        series: The numbers that were used (`table`), and `notes` on what was left out.
+        classification: The classifier's verdict, with its evidence.
+        paper_test: The paper's indicators, with the arrays behind them.
+    """
 
     series: Series
     classification: Classification
@@ -25,10 +32,12 @@ class Diagnosis:
 
     @property
     def verdict(self) -> str:
+        """The classifier's, from `VERDICTS`."""
         return self.classification.verdict
 
     @property
     def passes_paper_test(self) -> bool:
+        """Whether all three indicators pass, which is no evidence of chaos."""
         return bool(self.paper_test.summary(self.series.frozen)["passes_paper_test"])
 
     @property
@@ -52,6 +61,7 @@ class Diagnosis:
         }
 
     def panel(self) -> "Figure":
+        """A figure of the series and the paper's three indicators."""
         from itinerant.analysis.figures.panel import diagnostic_panel
 
         title = f"{self.series.source}: {self.verdict.replace('_', ' ')} ({VERDICTS[self.verdict]})"
@@ -85,19 +95,32 @@ class Diagnosis:
         )
 
 
-def diagnose(data: Any, columns: Sequence[str] = (), **options: Any) -> Diagnosis:
+def diagnose(
+    data: Any,
+    columns: Sequence[str] = (),
+    *,
+    where: Where = (),
+    close_gaps: bool = False,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Diagnosis:
     """Diagnose an array, a DataFrame, a file (CSV, TSV, Parquet, xlsx) or the folder of a run.
 
     Args:
         data: A row for each step, and a column for each variable.
-        columns: Those to use. By default, all but time, index and text columns.
-        **options: `where`, `decimal`, `sheet` and `close_gaps`, as in `where={"subject": 3}`.
+        columns: Those to use. By default, all but time, id and text columns.
+        where: Which rows to use, as in `{"subject": 3}`.
+        close_gaps: Drop rows with a gap, and treat the rest as evenly spaced.
+        decimal: The decimal mark, "." or ",", where the file does not show it.
+        sheet: The sheet of a workbook that has several tables.
 
     Examples:
         >>> import numpy as np
         >>> diagnose(np.random.default_rng(0).normal(size=100)).verdict  # too short to tell
         'undecided'
     """
-    series = read_series(data, columns, MIN_ROWS, **options)
+    series = read_series(
+        data, columns, MIN_ROWS, where=where, close_gaps=close_gaps, decimal=decimal, sheet=sheet
+    )
     table = series.table.to_numpy()
     return Diagnosis(series, classify(table, list(series.table.columns)), paper_test(table))

@@ -13,6 +13,8 @@ NUDGE = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Divergence:
+    """How far twins lie apart: their `gaps`, and the `exponent` at which those grow."""
+
     gaps: np.ndarray  # a row for each pair of twins, and a column for each step from 0
 
     @property

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 UPPER_QUANTILE = 0.975
+Z = float(ndtri(UPPER_QUANTILE))
 
 
 class Interval(NamedTuple):
@@ -21,6 +22,11 @@ class Interval(NamedTuple):
 UNKNOWN = Interval(math.nan, math.nan, math.nan)
 
 
+def _defined(values: ArrayLike) -> np.ndarray:
+    sample = np.asarray(values, dtype=float)
+    return sample[~np.isnan(sample)]
+
+
 def wilson(successes: int, n: int) -> Interval:
     """A rate with Wilson's score interval, which stays honest near 0 and 1."""
     if not 0 <= successes <= n:
@@ -31,9 +37,8 @@ def wilson(successes: int, n: int) -> Interval:
 
 
 def _wilson(successes: float, n: float) -> Interval:
-    z = float(ndtri(UPPER_QUANTILE))
-    centre = (successes + z**2 / 2) / (n + z**2)
-    margin = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
+    centre = (successes + Z**2 / 2) / (n + Z**2)
+    margin = Z * math.sqrt(successes * (n - successes) / n + Z**2 / 4) / (n + Z**2)
     low = 0.0 if successes == 0 else centre - margin
     high = 1.0 if successes == n else centre + margin
     return Interval(successes / n, low, high)
@@ -45,21 +50,27 @@ def share_interval(shares: ArrayLike) -> Interval:
     This is Wilson's interval for the number of trials that would be as precise as Student's interval
     says. That is never taken as less than one a share, which is all that equal shares are counted for.
     """
-    sample = np.asarray(shares, dtype=float)
-    sample = sample[~np.isnan(sample)]
+    sample = _defined(shares)
     if sample.size == 0:
         return UNKNOWN
     mean, _, high = mean_interval(sample)
     n = float(sample.size)
     if np.ptp(sample) > 0:
-        n = max(n, mean * (1 - mean) * (float(ndtri(UPPER_QUANTILE)) / (high - mean)) ** 2)
+        n = max(n, mean * (1 - mean) * (Z / (high - mean)) ** 2)
     return _wilson(mean * n, n)._replace(estimate=mean)
 
 
 def mean_interval(values: ArrayLike) -> Interval:
-    """A mean with Student's interval. Undefined values (None, NaN) are left out."""
-    sample = np.asarray(values, dtype=float)
-    sample = sample[~np.isnan(sample)]
+    """A mean with Student's 95% interval, as (estimate, low, high).
+
+    Args:
+        values: One for each independent run. Undefined ones (None, NaN) are left out.
+
+    Examples:
+        >>> [round(each, 2) for each in mean_interval([1, 2, 3])]
+        [2.0, -0.48, 4.48]
+    """
+    sample = _defined(values)
     if sample.size == 0:
         return UNKNOWN
     mean = float(sample.mean())
@@ -107,8 +118,7 @@ def paired_rate_interval(a: ArrayLike, b: ArrayLike) -> Interval:
 
 def outcome_interval(values: ArrayLike, is_rate: bool) -> Interval:
     """The interval that suits an outcome: Wilson's for a rate, otherwise Student's."""
-    sample = np.asarray(values, dtype=float)
-    sample = sample[~np.isnan(sample)]
+    sample = _defined(values)
     return wilson(int(sample.sum()), len(sample)) if is_rate else mean_interval(sample)
 
 

@@ -68,13 +68,12 @@ class PaperTest:
 
     def summary(self, frozen: bool = False) -> dict[str, float]:
         """The numbers, named as in a model's summary. A `frozen` run fails regardless (section 6.4)."""
-        first = (
-            self.passes and not frozen,
-            sum(self.indicators.values()),
-            self.n_ruins,
-            float(np.mean(self.labels == NOISE)),
-        )
-        return dict(zip(self.SUMMARY, (*first, *(getattr(self, n) for n in self.SUMMARY[4:])), strict=True))
+        derived = {
+            "passes_paper_test": self.passes and not frozen,
+            "indicators_passed": sum(self.indicators.values()),
+            "share_between_ruins": float(np.mean(self.labels == NOISE)),
+        }
+        return {name: derived[name] if name in derived else getattr(self, name) for name in self.SUMMARY}
 
 
 def paper_test(series: ArrayLike) -> PaperTest:

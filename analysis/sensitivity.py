@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from itinerant.analysis.intervals import UNKNOWN, UPPER_QUANTILE, Interval
+from itinerant.analysis.intervals import UNKNOWN, Interval, Z
 
 INDICES = {"sobol_indices": ("first_order", "total"), "morris": ("mu_star", "sigma")}
 CORRELATION = ("rank_correlation",)
@@ -55,7 +54,7 @@ def _morris(points: np.ndarray, outcome: np.ndarray) -> list[list[Interval]]:
     moves = np.diff(points.reshape(-1, count + 1, count), axis=1)  # by path, move and parameter
     changes = np.diff(outcome.reshape(-1, count + 1), axis=1)
     effects = np.take_along_axis(changes, np.abs(moves).argmax(axis=1), axis=1) / moves.sum(axis=1)
-    margins = ndtri(UPPER_QUANTILE) * np.abs(effects).std(axis=0) / math.sqrt(len(effects))
+    margins = Z * np.abs(effects).std(axis=0) / math.sqrt(len(effects))
     return [
         _around(np.abs(effects).mean(axis=0), margins),
         _around(effects.std(axis=0, ddof=1), [math.nan] * count),
@@ -68,11 +67,11 @@ def _around(estimates: Sequence[float], margins: Sequence[float]) -> list[Interv
 
 def _rank_correlation(x: np.ndarray, y: np.ndarray) -> Interval:
     """Spearman's, with Fisher's interval and the variance of Bonett and Wright (2000)."""
-    from scipy.stats import norm, spearmanr
+    from scipy.stats import spearmanr
 
     if len(x) < 4 or np.ptp(x) == 0:
         return UNKNOWN
     rho = float(spearmanr(x, y).statistic)
     centre = math.atanh(max(min(rho, 1 - 1e-15), 1e-15 - 1))
-    margin = norm.ppf(0.975) * math.sqrt((1 + rho**2 / 2) / (len(x) - 3))
+    margin = Z * math.sqrt((1 + rho**2 / 2) / (len(x) - 3))
     return Interval(rho, math.tanh(centre - margin), math.tanh(centre + margin))

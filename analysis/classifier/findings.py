@@ -27,11 +27,17 @@ Columns = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Classification:
-    """A `verdict` from `VERDICTS`, its `evidence` in sentences, and `rows_needed` if more rows would help."""
+    """What `classify` found.
 
-    verdict: str  # one of VERDICTS
+    Attributes:
+        verdict: One of `VERDICTS`.
+        evidence: The reasons, as sentences.
+        rows_needed: The least length worth trying, if more rows would help.
+    """
+
+    verdict: str
     evidence: tuple[str, ...]
-    rows_needed: int | None = None  # given only if more rows would help
+    rows_needed: int | None = None
 
     @property
     def plain_words(self) -> str:

@@ -22,13 +22,21 @@ def classify(series: ArrayLike, names: Sequence[str] | None = None) -> Classific
 
     Args:
         series: The numbers.
-        names: What the evidence calls the columns.
+        names: What the evidence calls the columns. By default, a DataFrame's own names.
+
+    Examples:
+        >>> import numpy as np
+        >>> classify(np.sin(np.arange(2000) / 3)).verdict
+        'periodic'
     """
     table = np.asarray(series, dtype=float)
     if table.ndim not in (1, 2) or not np.isfinite(table).all():
         raise ValueError("A series is a table of rows and columns, with a finite number in every cell.")
     table = table[:, None] if table.ndim == 1 else table
-    names = names or getattr(series, "columns", [f"column {i + 1}" for i in range(table.shape[1])]).copy()
+    if names is None:
+        names = getattr(series, "columns", [f"column {i + 1}" for i in range(table.shape[1])])
+    if len(names) != table.shape[1]:
+        raise ValueError(f"The series has {table.shape[1]} columns, and `names` has {len(names)}.")
     fresh, notes = fresh_rows(table), []
     if repeats := len(table) - len(fresh):
         notes.append(f"{repeats:,} rows only repeat the reading before them, and are not counted below.")

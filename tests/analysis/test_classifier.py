@@ -128,6 +128,11 @@ def test_gaps_are_refused():
         classify([1.0, np.nan] * 2000)
 
 
+def test_names_must_be_as_many_as_the_columns():
+    with pytest.raises(ValueError, match="2 columns, and `names` has 3"):
+        classify(np.zeros((10, 2)), pd.Index(["a", "b", "c"]))
+
+
 def test_the_panel_reports_both_tests():
     runs = judge_systems(2000, [0], [SYSTEMS["white noise"], SYSTEMS["Hénon map"]])
     assert runs.verdict.tolist() == ["one_regime", "chaos"]
