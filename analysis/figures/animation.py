@@ -41,10 +41,9 @@ def animation(
     marks: Marks,
 ) -> bytes:
     """There is a scene for each of `shown_steps`, and `people` says how to colour it."""
-    figure = new_figure(6, 6)
+    figure = new_figure(6, 6, title)
     canvas = FigureCanvasAgg(figure)
     group, series = figure.subplots(2, height_ratios=[4, 1])
-    figure.suptitle(title, fontweight="bold", parse_math=False)
     draw_chart(series, *chart, people, size=9)
     series.set_xlabel("Step", fontsize=9)
     draw_marks([series], marks, 8, 80)

@@ -31,9 +31,9 @@ def culture_figure(
 
     Each array is days by agents, with NaN for the absent.
     """
-    figure = new_figure(*((13, 10) if 20 < len(names) <= MAX_NAMED else (11, 8)))
+    width, height = (13, 10) if 20 < len(names) <= MAX_NAMED else (11, 8)
+    figure = new_figure(width, height, title)
     axes = figure.subplot_mosaic([["first", "last"], ["time", "time"]])
-    figure.suptitle(title, fontweight="bold", parse_math=False)
     titles = "The square on day 0 (a star is a rogue)", f"Day {len(beliefs) - 1}, with its visits"
     for square, day, heading in zip(("first", "last"), (0, -1), titles, strict=True):
         draw_square(axes[square], beliefs[day], rogues[day], hosts[day], heading)
@@ -41,6 +41,7 @@ def culture_figure(
             present = np.flatnonzero(~np.isnan(beliefs[day])).tolist()
             name_agents(axes[square], [names[each] for each in present], spiral(len(names))[present], 8)
             axes[square].set_aspect("auto")
+            axes[square].margins(0.2, 0.1)  # or else the two squares read as one
     draw_beliefs(
         axes["time"], beliefs, rogues, "Each ordinary agent's belief, and their mean", old_idea=False
     )
@@ -79,6 +80,7 @@ def draw_beliefs(
     )
     axes.plot(days, support.mean(axis=1), color="black", lw=2)
     axes.set_ylim(0, 1)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     label(axes, title, "Day", "Support for the old idea" if old_idea else "Belief in the new idea")
 
 
@@ -96,17 +98,17 @@ def draw_dyad(axes: Axes, first: np.ndarray, second: np.ndarray, title: str) -> 
     axes.plot(second, "s--", color=PURPLE, ms=4, label="Second agent")
     axes.set_ylim(-0.03, 1.03)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(frameon=False, loc="center right")
+    axes.legend(edgecolor="none", framealpha=1, loc="center right")
     label(axes, title, "Conversation", "Belief in the new idea")
 
 
 def series_figure(table: pd.DataFrame, meanings: Mapping[str, str], title: str, marks: Marks = ()) -> Figure:
     """One plain chart for each column named in `meanings`."""
-    figure = new_figure(9, 1 + 1.4 * len(meanings))
-    figure.suptitle(title, fontweight="bold", parse_math=False)
+    figure = new_figure(9, 1 + 1.4 * len(meanings), title)
     column = figure.subplots(len(meanings), sharex=True, squeeze=False)[:, 0]
     for axes, (name, meaning) in zip(column, meanings.items(), strict=True):
         axes.plot(table[name], color=BLUE)
         label(axes, meaning, "Step" if axes is column[-1] else "")
+    column[-1].xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     draw_marks(list(column), marks, letters_a_line=110)
     return figure

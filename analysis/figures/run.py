@@ -12,15 +12,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from itinerant.analysis.figures.colours import UNLISTED, state_colours
+from itinerant.analysis.figures.colours import BLACK, UNLISTED, state_colours
 from itinerant.analysis.figures.marks import Marks, draw_marks
-from itinerant.analysis.figures.names import MAX_NAMED, drawable_names
-from itinerant.analysis.figures.panel import MAX_RASTER, envelope, spread_out
+from itinerant.analysis.figures.names import MAX_NAMED, fonts_for
+from itinerant.analysis.figures.raster import draw_raster
 from itinerant.analysis.figures.style import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION, label
+from itinerant.analysis.figures.thinning import envelope
 
 COLUMN = 3.4  # inches
 SIZE = 7  # points, the least that journals commonly ask for
-LINES = ((VERMILION, 1.0), ("#39434e", 0.6), (GREEN, 0.8), (SKY, 0.8), (PURPLE, 0.8))
+LINES = ((VERMILION, 1.0), (BLACK, 0.6), (GREEN, 0.8), (SKY, 0.8), (PURPLE, 0.8))
 GRADES = LinearSegmentedColormap.from_list("grades", [ORANGE, "#d3d6da", BLUE])
 
 type Charts = Mapping[str, Mapping[str, np.ndarray]]  # by title, and then by each line's name
@@ -68,12 +69,19 @@ def run_figure(title: str, charts: Charts, people: People | None, marks: Marks) 
         sum(heights) + 0.003 * len("".join(keys)) + 0.36 * len(heights) + 0.6 + 0.13 * min(len(marks), 12)
     )
     figure = Figure(figsize=(COLUMN, height), dpi=300, layout="constrained")
-    figure.suptitle(textwrap.fill(title, 48), fontsize=SIZE + 1, fontweight="bold", parse_math=False)
+    figure.suptitle(
+        textwrap.fill(title, 48),
+        fontsize=SIZE + 1,
+        fontweight="bold",
+        fontfamily=fonts_for(title),
+        parse_math=False,
+    )
     column = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes, (name, lines) in zip(column, charts.items(), strict=False):
         draw_chart(axes, name, lines, people)
     if people:
-        draw_people(column[-1], people)
+        sampled = draw_raster(column[-1], people.values, people.colours, people.names)
+        _head(column[-1], people.title + sampled, people.keys(), SIZE)
     column[-1].set_xlabel("Step", fontsize=SIZE)
     draw_marks(list(column), marks, SIZE, 56)
     return figure
@@ -89,18 +97,6 @@ def draw_chart(
         axes.set_xlim(0, max(len(values) - 1, 1))
     axes.yaxis.set_major_locator(MaxNLocator(3))
     _head(axes, title, axes.get_lines(), size)
-
-
-def draw_people(axes: Axes, people: People) -> None:
-    steps, count = people.values.shape
-    sample = people.values[np.ix_(spread_out(steps, MAX_RASTER[1]), spread_out(count, MAX_RASTER[0]))]
-    extent = (-0.5, steps - 0.5, count - 0.5, -0.5)
-    axes.imshow(people.colours(sample.T), aspect="auto", interpolation="none", extent=extent)
-    if count <= MAX_NAMED:
-        names, fonts = drawable_names(people.names)
-        axes.set_yticks(range(count), names, fontfamily=fonts, parse_math=False)
-    sampled = " (an even sample)" * (sample.shape != people.values.shape)
-    _head(axes, people.title + sampled, people.keys(), SIZE)
 
 
 def _head(axes: Axes, title: str, keys: Sequence[Any], size: float) -> None:

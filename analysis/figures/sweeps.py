@@ -17,7 +17,12 @@ from itinerant.files.messages import shorten
 MOST_ROWS, MOST_LINES, MOST_TICKS = 6, 40, 8
 WIDTH, HEIGHT = 3.7, 2.9  # of a panel, in inches
 RING: dict[str, Any] = {"s": 28, "facecolors": "none", "linewidths": 1.1}
-INDEX_NAMES = {"first_order": "alone", "total": "with interactions", "mu_star": "μ*", "sigma": "σ"}
+INDEX_NAMES = {
+    "first_order": "alone",
+    "total": "with interactions",
+    "mu_star": "μ*: the effect's mean size",
+    "sigma": "σ: how much it varies",
+}
 
 type Part = tuple[str, pd.DataFrame]
 
@@ -40,11 +45,8 @@ def sensitivity_figure(
     parts, names = _parts(indices, by), list(indices["parameter"].unique())
     kinds = list(indices["index"].unique())
     meaning = "Share of variance" if "total" in kinds else "Effect of the whole range"
-    title += (
-        ": "
-        + ("Sobol indices" if "total" in kinds else "Morris's elementary effects")
-        + ", with 95% intervals"
-    )
+    method = "Sobol indices" if "total" in kinds else "Morris's elementary effects"
+    title += f": {method}, with 95% intervals"
     figure, panels = _panels(len(parts), outcomes, title, 1.3 + 0.36 * len(names), sharey=True)
     for (heading, part), row in zip(parts, panels, strict=False):
         for name, axes in zip(outcomes, row, strict=True):
@@ -121,6 +123,7 @@ def _heat_maps(
 ) -> Figure:
     parts = _parts(summary, rest)
     figure, panels = _panels(len(parts), outcomes, f"{title}: means", HEIGHT + 0.4)
+    figure.set_layout_engine("constrained", wspace=0.08)  # keeps a colour bar from the next map's ticks
     for (heading, part), row in zip(parts, panels, strict=False):
         for name, axes in zip(outcomes, row, strict=True):
             everywhere = summary["estimate"][summary["outcome"] == name]
@@ -137,9 +140,8 @@ def _heat_maps(
 
 def _points(summary: pd.DataFrame, by: Sequence[str], outcomes: Mapping[str, str], title: str) -> Figure:
     headings = [heading or "all runs" for heading, _ in _parts(summary, by)]
-    title += f": {_shown(summary)}" + f" (first {MOST_LINES} of {len(headings)} cells)" * (
-        len(headings) > MOST_LINES
-    )
+    cut = f" (first {MOST_LINES} of {len(headings)} cells)" * (len(headings) > MOST_LINES)
+    title += f": {_shown(summary)}{cut}"
     headings = headings[:MOST_LINES]
     figure, panels = _panels(1, outcomes, title, 1.5 + 0.32 * len(headings), sharey=True)
     for name, axes in zip(outcomes, panels[0], strict=True):

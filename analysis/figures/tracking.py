@@ -4,38 +4,24 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from itinerant.analysis.figures.names import MAX_NAMED, drawable_names, fonts_for
-from itinerant.analysis.figures.panel import MAX_RASTER, spread_out
+from itinerant.analysis.figures.raster import draw_actions
 from itinerant.analysis.figures.style import (
+    ABOVE,
     BLUE,
     GREEN,
     GREY,
-    ORANGE,
-    PURPLE,
-    SKY,
     VERMILION,
     label,
     new_figure,
 )
+from itinerant.analysis.figures.thinning import MAX_POINTS, spread_out
 
-MOST_POINTS = 4000
 SCENARIOS = {"without": (GREEN, "forecast"), "with": (VERMILION, "with the intervention")}
-ABOVE: dict[str, Any] = {
-    "loc": "lower right",
-    "bbox_to_anchor": (1, 1),
-    "borderaxespad": 0,
-    "frameon": False,
-    "fontsize": 9,
-}
 
 type Estimate = tuple[float, tuple[float, float] | None, tuple[float, float], bool]
 
@@ -53,13 +39,14 @@ def tracking_figure(
     """The columns of `states` that are in `meanings` are drawn. A forecast has its own column of charts."""
     heights = [min(0.3 + 0.17 * actions.shape[1], 3.0), *[1.1] * len(meanings)]
     top = sum(heights) + 0.4 * len(heights) + 0.4
-    figure = _titled(title, top + 2.6)
+    figure = new_figure(9.5, top + 2.6, title)
     above, below = figure.subfigures(2, squeeze=False, height_ratios=[top, 2.4])[:, 0]
     widths = [1] if forecast is None else [3, 1]
     grid = above.subplots(
         len(heights), len(widths), sharex="col", squeeze=False, height_ratios=heights, width_ratios=widths
     )
-    _draw_actions(grid[0, 0], actions, action_names)
+    size = 9 if actions.shape[1] < 18 else 5
+    draw_actions(grid[0, 0], "Recorded actions", actions.to_numpy(), action_names, list(actions), size)
     for row, (name, meaning) in zip(grid[1:], meanings.items(), strict=True):
         _draw_band(row[0], states, name, BLUE, "mean and 95% band")
         label(row[0], meaning)
@@ -83,7 +70,7 @@ def tracking_figure(
 def fit_figure(title: str, estimates: Mapping[str, Estimate], scores: pd.Series, verdict: str) -> Figure:
     """An estimate is a value, its interval, the range searched, and whether it is undetermined."""
     top = 0.8 * len(estimates) + 0.3
-    figure = _titled(title, top + 2.7)
+    figure = new_figure(9.5, top + 2.7, title)
     above, below = figure.subfigures(2, squeeze=False, height_ratios=[top, 2.4])[:, 0]
     column = above.subplots(len(estimates), squeeze=False)[:, 0]
     for axes, (name, (value, interval, bounds, is_loose)) in zip(column, estimates.items(), strict=True):
@@ -100,37 +87,8 @@ def fit_figure(title: str, estimates: Mapping[str, Estimate], scores: pd.Series,
     return figure
 
 
-def _titled(title: str, height: float) -> Figure:
-    figure = new_figure(9.5, height)
-    figure.suptitle(
-        textwrap.fill(title, 85), fontweight="bold", fontfamily=fonts_for(title), parse_math=False
-    )
-    return figure
-
-
-def _draw_actions(axes: Axes, actions: pd.DataFrame, names: Sequence[str]) -> None:
-    steps, count = actions.shape
-    sample = actions.to_numpy()[np.ix_(spread_out(steps, MAX_RASTER[1]), spread_out(count, MAX_RASTER[0]))]
-    few = [GREY, BLUE, ORANGE, GREEN, PURPLE, SKY] if len(names) > 2 else [GREY, ORANGE]
-    colours: list[Any] = (
-        few if len(names) <= len(few) else list(colormaps["viridis"](np.linspace(0, 1, len(names))))
-    )
-    extent, palette = (0.5, steps + 0.5, count - 0.5, -0.5), ListedColormap(["white", *colours])
-    limits: dict[str, Any] = {"vmin": -1.5, "vmax": len(colours) - 0.5}
-    axes.imshow(sample.T, palette, aspect="auto", interpolation="none", extent=extent, **limits)
-    if count <= MAX_NAMED:
-        people, fonts = drawable_names(actions.columns)
-        axes.set_yticks(
-            range(count), people, fontfamily=fonts, parse_math=False, fontsize=9 if count < 18 else 5
-        )
-    keys = [Patch(color=colours[place], label=names[place]) for place in spread_out(len(names), len(few))]
-    keys += [Patch(facecolor="white", edgecolor=GREY, label="Not seen")] * bool((sample < 0).any())
-    axes.legend(handles=keys, ncols=len(keys), handlelength=1, columnspacing=1, **ABOVE)
-    label(axes, "Recorded actions" + " (an even sample)" * (sample.shape != actions.shape))
-
-
 def _draw_band(axes: Axes, table: pd.DataFrame, name: str, colour: str, words: str) -> None:
-    table = table.iloc[spread_out(len(table), MOST_POINTS)]
+    table = table.iloc[spread_out(len(table), MAX_POINTS)]
     axes.fill_between(
         table.index, table[f"{name}_low"], table[f"{name}_high"], color=colour, alpha=0.25, lw=0
     )

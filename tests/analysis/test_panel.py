@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 
-from itinerant.analysis.figures.panel import diagnostic_panel, envelope
-from itinerant.analysis.figures.style import BLUE, GREY, VERMILION
+from itinerant.analysis.figures.panel import diagnostic_panel
+from itinerant.analysis.figures.style import BLUE, GREY, ORANGE
+from itinerant.analysis.figures.thinning import envelope
 from itinerant.analysis.paper_test import CAVEAT, paper_test
 
 
@@ -20,7 +21,7 @@ def test_the_panel_carries_the_caveat_the_actions_and_users_text():
     figure.savefig(io.BytesIO(), dpi=30)  # raises if the name is read as mathematics
     assert any(CAVEAT in text.get_text() for text in figure.findobj(Text))
     (image,) = (image for axes in figure.axes for image in axes.images)
-    assert np.allclose(image.get_array()[:, 0], [to_rgb(colour) for colour in (GREY, BLUE, VERMILION)])
+    assert np.allclose(image.get_array()[:, 0], [to_rgb(colour) for colour in (GREY, BLUE, ORANGE)])
 
 
 def test_thinning_a_long_line_keeps_its_spikes():
