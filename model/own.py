@@ -215,16 +215,11 @@ class NetworkModel(Model):
             if isinstance(value, int | float)
         ]
         choices = [
-            Choice(_option(place, len(chances)), {}, nan, chance, place == chosen, draw=draw)
+            Choice(label, {}, nan, chance, place == chosen, draw=draw)
             for draw, (chosen, chances) in enumerate(self.memory.choices.get(id(agent), ()))
-            for place, chance in enumerate(chances)
+            for place, (label, chance) in enumerate(chances.items())
         ]
         return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), {})
-
-
-def _option(place: int, count: int) -> str:
-    """Of two, the draw may have been `noise.happens`."""
-    return ("No (0)", "Yes (1)")[place] if count == 2 else f"Option {place}"
 
 
 def _new_world(blueprint: Blueprint) -> World:

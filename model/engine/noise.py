@@ -143,14 +143,14 @@ class Dice:
                 f"{_who(self.row)} has the probabilities {probabilities}, "
                 "which do not add up to 1 or are not finite."
             )
-        return self._noted(chosen, probabilities)
+        return self._noted(chosen, probabilities, False)
 
     def happens(self, purpose: float, chance: float) -> bool:
         if not 0.0 <= chance <= 1.0:
             raise ValueError(f"{_who(self.row)} has a probability of {chance}. It must be from 0 to 1.")
-        return self._noted(int(self.uniform(purpose) < chance), (1.0 - chance, chance)) == 1
+        return self._noted(int(self.uniform(purpose) < chance), (1.0 - chance, chance), True) == 1
 
-    def _noted(self, chosen: int, probabilities: Any) -> int:
+    def _noted(self, chosen: int, probabilities: Any, is_yes_or_no: bool) -> int:
         """While a recording is followed, what was observed stands in for the draw."""
         if getattr(self.row, TRACKING):
             if getattr(self.row, ON_OFFER):
@@ -160,14 +160,15 @@ class Dice:
             chosen = observed if observed >= 0 else chosen
             setattr(self.row, LIKELIHOOD, probabilities[chosen])
             setattr(self.row, ON_OFFER, len(probabilities))
-        note_choice(self.row, chosen, probabilities)
+        note_choice(self.row, chosen, probabilities, is_yes_or_no)
         return chosen
 
 
-def note_choice(row: Any, chosen: int, probabilities: Any) -> None:
+def note_choice(row: Any, chosen: int, probabilities: Any, is_yes_or_no: bool) -> None:
     """For whoever is asking this agent why, which is always done in Python."""
     if (choices := row._itinerant_table.memory.choices.get(id(row))) is not None:
-        choices.append((chosen, tuple(probabilities)))
+        labels = ("No", "Yes") if is_yes_or_no else [f"Option {at}" for at in range(len(probabilities))]
+        choices.append((chosen, dict(zip(labels, probabilities, strict=True))))
 
 
 def _nothing(*arguments: Any) -> None:
