@@ -23,6 +23,8 @@ def command(model: str, host: str, port: int, opens: bool, reload: bool, **class
     """
     from itinerant.visualization.choice import VARIABLE, chosen
 
+    if model.lower().endswith(".json"):
+        raise ValueError("To see a scenario, start the page without it, and open it under Save.")
     try:
         family = socket.getaddrinfo(host, port)[0][0]
         socket.create_server((host, port), family=family).close()

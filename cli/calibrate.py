@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from itinerant.cli.folders import refuse_existing
+
 
 @click.command("calibrate", short_help="Fit parameters to target statistics.")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
@@ -18,9 +20,8 @@ def command(file: Path, out: Path | None, seed: int, workers: int | None, as_jso
     def tell(generation: int, generations: int, loss: float) -> None:
         click.echo(f"Generation {generation} of {generations}: median loss {loss:.3g}", err=True)
 
-    if out and out.exists():
-        raise ValueError(f"{out} exists, and would be overwritten. Choose another name.")
     if out:
+        refuse_existing(out)
         out.parent.mkdir(parents=True, exist_ok=True)  # now, so that a bad path is found before a long search
     result = calibrate(file, seed=seed, workers=workers, on_generation=tell)
     click.echo(result.to_json() if as_json else repr(result))

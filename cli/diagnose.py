@@ -6,8 +6,10 @@ from typing import Any
 
 import click
 
+from itinerant.cli.folders import save_figure
 
-@click.command()
+
+@click.command("diagnose", short_help="Tell chaos from noise and cycles in a table of series.")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--column", "columns", multiple=True, metavar="NAME", help="Use this column only. Repeat for more."
@@ -29,8 +31,6 @@ def command(file: Path, columns: tuple[str, ...], out: Path | None, as_json: boo
     FILE is a table with a row for each step (CSV, TSV, Parquet or xlsx), or the folder that
     `itinerant run --out` wrote.
     """
-    import warnings
-
     from itinerant.analysis.diagnosis import diagnose
 
     diagnosis = diagnose(file, columns, **options)
@@ -42,8 +42,7 @@ def command(file: Path, columns: tuple[str, ...], out: Path | None, as_json: boo
             raise ValueError(f"{out} already holds another diagnosis. Delete that, or choose another --out.")
         out.mkdir(parents=True, exist_ok=True)
         record.write_bytes(summary.encode())
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # letters that the font lacks
-            diagnosis.panel().savefig(panel)
+        save_figure(diagnosis.panel(), panel)
     click.echo(summary if as_json else diagnosis)
     if out or not as_json:
         click.echo(

@@ -8,7 +8,7 @@ import click
 @click.option("--agent-class", metavar="FILE.py:Class", help="Also list this agent class's parameters.")
 @click.option("--world-class", metavar="FILE.py:Class", help="Also list this world class's parameters.")
 def command(model: str, agent_class: str | None, world_class: str | None) -> None:
-    """List the parameters of MODEL: workshop, culture, dyad, ising, FILE.py or FILE.py:Class."""
+    """List the parameters of MODEL: workshop, culture, dyad, ising, a gallery model, or FILE.py[:Class]."""
     from itinerant.model.user_code import find_classes, find_model, loading_once
 
     with loading_once():

@@ -1,7 +1,6 @@
 """What `track` and `fit` have in common."""
 
 import json
-import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from itinerant.cli.choices import choose_scenario, read_settings
+from itinerant.cli.folders import save_figure
 from itinerant.cli.network_options import network_as_chosen, network_options
 
 if TYPE_CHECKING:
@@ -70,8 +70,7 @@ def save(out: Path, names: tuple[str, ...], summary: Any, figure: "Figure", *tab
     from itinerant.files.export import write_csv
 
     (out / names[0]).write_text(json.dumps(summary, indent=1) + "\n")
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # letters that the font lacks
-        figure.savefig(out / names[1])
+    save_figure(figure, out / names[1])
     for name, table in zip(names[2:], tables, strict=True):
         write_csv(table.reset_index(allow_duplicates=True), out / name)
     click.echo(f"Wrote {', '.join(names)} to {out}", err=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from itinerant.cli.choices import choose_scenario, names_a_folder, offered_classes, read_settings
-from itinerant.cli.folders import refuse_overwriting
+from itinerant.cli.folders import RUN_FILES, refuse_existing, refuse_overwriting
 from itinerant.cli.network_options import contacts_as_chosen, network_as_chosen, network_options
 from itinerant.cli.run_folder import run_folder
 
@@ -19,21 +19,19 @@ if TYPE_CHECKING:
     from itinerant.model.contacts import ContactWindows
     from itinerant.model.scenario import Scenario
 
-FILES = ("scenario.json", "summary.json", "model.csv", "agents.csv", "panel.png")
-
 
 @click.command("run", short_help="Run a model, a scenario file or a folder of them.")
 @click.argument("model")
 @click.option("--seed", type=int, help="Default: drawn at random, and printed.")
-@click.option("--steps", type=int, help="Default: the length of the paper's runs.")
+@click.option("--steps", type=int, help="Default: the scenario's, or the model's usual length.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="See `itinerant params MODEL`.")
 @click.option("--agent-class", multiple=True, metavar="FILE.py:Class", help="Your own class of agent.")
 @click.option("--world-class", multiple=True, metavar="FILE.py:Class", help="Your own class of world.")
 @click.option(
     "--model-class",
     multiple=True,
-    metavar="FILE.py:Class",
-    help="Your own model, for a scenario that names it.",
+    metavar="MODEL",
+    help="For a scenario that names it: FILE.py, FILE.py:Class or one of the gallery.",
 )
 @click.option("--interpreted", is_flag=True, help="Run in Python and not compiled, for a debugger.")
 @click.option(
@@ -76,13 +74,15 @@ def command(
     A folder of scenarios gives one table, with a row for each file.
     """
     values = read_settings((*settings, f"network={network}") if network else settings)
+    for name in values.keys() & {"seed", "steps"}:
+        raise ValueError(f"Write --{name} {values[name]}, and not --set {name}={values[name]}.")
     contacts = None
     if window is None:
         values |= network_as_chosen(values.get("network"), reading)
     else:
         contacts = contacts_as_chosen(values.get("network"), window, reading)
         values["network"] = contacts.network
-    record_agents = values.pop("record_agents", "true").lower()
+    record_agents = str(values.pop("record_agents", "true")).lower()
     if record_agents not in ("true", "false"):
         raise ValueError(f"record_agents must be true or false, not {record_agents!r}.")
     adjust = _adjustment(values, seed, steps, contacts)
@@ -97,8 +97,8 @@ def command(
         choose_scenario(model, _one(model_class, "model"), agent_class, _one(world_class, "world"))
     )
     if out:
-        refuse_overwriting(out, FILES)
-        if clash := {path.resolve() for path in pictures} & {(out / name).resolve() for name in FILES}:
+        refuse_overwriting(out, RUN_FILES)
+        if clash := {path.resolve() for path in pictures} & {(out / name).resolve() for name in RUN_FILES}:
             raise ValueError(f"--out writes {clash.pop()} too. Give --save another name.")
     run = scenario.build(record_agents=bool(out) and record_agents == "true", **options)
     run.history.check_fits(scenario.steps)
@@ -169,8 +169,7 @@ def _check_pictures(run: "Model", steps: int, pictures: tuple[Path, ...]) -> Non
         ending = path.suffix.lower()
         if ending not in BY_ENDING:
             raise ValueError(f"--save takes a file that ends in one of {', '.join(BY_ENDING)}, not {path}.")
-        if path.exists():
-            raise ValueError(f"{path} exists, and would be overwritten. Choose another name.")
+        refuse_existing(path)
         if ending in (".html", ".gif"):
             check_size(run, steps if ending == ".html" else 0)
     for path in pictures:
@@ -192,7 +191,7 @@ def _save(run: "Model", summary: dict[str, Any], out: Path | None, pictures: tup
         )
         files = {
             name: write
-            for name, write in zip(FILES, writers, strict=True)
+            for name, write in zip(RUN_FILES, writers, strict=True)
             if run.record_agents or name != "agents.csv"
         }
         for name, write in files.items():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from itinerant.cli.folders import refuse_overwriting
+from itinerant.cli.folders import RUN_FILES, refuse_overwriting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 TABLE = "runs.csv"
 FIRST_COLUMNS = ("file", "model", "seed", "steps", "changed", "error")
-WRITTEN_BY_RUN = ("summary.json", "model.csv", "agents.csv", "panel.png")
 LITTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
 
 
@@ -71,7 +70,7 @@ def _handed_in(folder: Path) -> list[Path]:
         for path in folder.rglob("*")
         if path.is_file()
         and not any(part[0] == "." or part.lower() in LITTER for part in path.relative_to(folder).parts)
-        and not (path.name in WRITTEN_BY_RUN and path.with_name("scenario.json").exists())
+        and not (path.name in RUN_FILES[1:] and path.with_name("scenario.json").exists())
         and path.name != TABLE
         and path.suffix.lower() != ".py"
     ]
@@ -91,14 +90,11 @@ def _outcomes(scenario: "Scenario", options: dict[str, Any]) -> dict[str, Any]:
 def _changes(scenario: "Scenario", run: Any) -> str:
     """How the run differs from the model's defaults."""
     from itinerant.model.networks import Network
+    from itinerant.visualization.settings import departures
 
-    given = run.initial_parameters
-    values = {
-        name: "own" if isinstance(value, Network) else value
-        for name, declared in given.declared().items()
-        if (value := getattr(given, name)) != declared.default
-    }
-    changes = [f"{name}={value}" for name, value in values.items()]
+    changes = [
+        f"{name}={'own' if isinstance(value, Network) else value}" for name, value in departures(run).items()
+    ]
     changes += [cls.__name__ for cls in scenario.classes]
     changes += [f"step {step}: {label}" for step, label in run.marks()]
     if unlabelled := len(run.interventions) - len(run.marks()):
@@ -127,4 +123,5 @@ def _shown(table: "pd.DataFrame") -> str:
         runs = runs.drop(columns=["changed", "n_agents", "n_ties"], errors="ignore").iloc[:, :7]
         cells = runs.astype(object).map(lambda value: f"{value:.3f}" if isinstance(value, float) else value)
         parts.append(cells.where(runs.notna(), "").to_string(index=False))
-    return "\n\n".join((*parts, "--out or --json gives every outcome, and what each scenario changed."))
+    more = ["--out or --json gives every outcome, and what each scenario changed."] if parts else []
+    return "\n\n".join(parts + more)

@@ -21,12 +21,11 @@ from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import Network
 from itinerant.model.scenario_script import script
 from itinerant.model.settings import MAX_SEED, MAX_STEPS, whole_number
-from itinerant.model.user_code import classes_in
+from itinerant.model.user_code import classes_in, gallery_model_called
 
 FORMAT_VERSION = 2
 CLASSES = ("model_class", "agent_class", "world_class")
 ENTRIES = ("format_version", "model", "seed", "steps", "parameters", "interventions", *CLASSES)
-GALLERY_HINT = " For a model of the gallery, its name will do, as in --model-class voter."
 
 
 @dataclass(frozen=True)
@@ -210,13 +209,18 @@ def _find_classes(data: Mapping[str, Any], offered: Mapping[str, type]) -> dict[
         if isinstance(each, dict) and each.get("agent_class") is not None:
             each["agent_class"] = find("agent_class", each["agent_class"])
     if missing:
-        raise ValueError(
-            f"This scenario was run with {' and '.join(missing)}, and cannot be repeated without. Give "
-            f"`itinerant run` {' '.join(missing.values())}, or in Python, classes=[{', '.join(missing)}]."
-            + GALLERY_HINT
-            * (data.get("model_class") in missing)
-        )
+        raise ValueError(_how_to_give(missing, data.get("model_class")))
     return found
+
+
+def _how_to_give(missing: dict[str, str], model_class: Any) -> str:
+    """The gallery is never assumed, since a class of the user's own may have the same name."""
+    start = f"This scenario was run with {' and '.join(missing)}, and cannot be repeated without."
+    options, python = " ".join(missing.values()), f"classes=[{', '.join(missing)}]"
+    if model_class in missing and (name := gallery_model_called(model_class)):
+        ours = options.replace(missing[model_class], f"--model-class {name}")
+        return f"{start} For the gallery's, add `{ours}`. For your own, add `{options}`. In Python, {python}."
+    return f"{start} Give `itinerant run` {options}, or in Python, {python}."
 
 
 def as_data(value: Any) -> Any:

@@ -7,6 +7,7 @@ from pprint import pformat
 from typing import TYPE_CHECKING, Any
 
 from itinerant.model.networks import Network
+from itinerant.model.user_code import gallery
 
 if TYPE_CHECKING:
     from itinerant.model.scenario import Scenario
@@ -58,7 +59,9 @@ def _import_line(cls: type) -> str:
     name, module = cls.__name__, sys.modules.get(cls.__module__)
     place = cls.__module__
     if module and module.__spec__ is None:  # a script, a notebook, or a file that was loaded by its path
-        place = "" if place == "__main__" else Path(getattr(module, "__file__", "")).stem
+        file = Path(getattr(module, "__file__", ""))
+        in_gallery = any(file == each.resolve() for each in gallery().values())
+        place = "" if place == "__main__" else "itinerant.gallery." * in_gallery + file.stem
     if cls.__qualname__ == name and all(part.isidentifier() for part in place.split(".")):
         return f"from {place} import {name}"
     return f"# This run used your own {name}: define or import it here."

@@ -36,6 +36,8 @@ def find_model(given: Any, folder: Path = Path()) -> type[Model]:
     found = find(given, "model", folder) if isinstance(given, str) and ":" in given else given
     if isinstance(found, str) and found not in MODELS:
         if found not in gallery():
+            if (folder / f"{found}.py").is_file():
+                raise ValueError(f"Unknown model {found!r}. For your own file, write {found}.py.")
             raise unknown_name(found, [*MODELS, *gallery()], "model")
         return _only_model(load_file(gallery()[found]), found)
     if isinstance(found, str):
@@ -53,6 +55,12 @@ def gallery() -> dict[str, Path]:
     """The example models' files, by name. They are loaded as a user's own would be."""
     found = sorted(Path(str(each)) for each in files("itinerant.gallery").iterdir())
     return {path.stem: path for path in found if path.suffix == ".py" and path.stem != "starter"}
+
+
+def gallery_model_called(class_name: str) -> str | None:
+    """The name of the example whose model's class is called this."""
+    modules = {name: import_module(f"itinerant.gallery.{name}") for name in gallery()}
+    return next((name for name in modules if _only_model(modules[name], name).__name__ == class_name), None)
 
 
 def names_a_file(text: str) -> bool:
@@ -166,13 +174,22 @@ def _only_model(module: ModuleType, file: str) -> type[Model]:
     models = [v for v in vars(module).values() if isinstance(v, type) and issubclass(v, Model)]
     models = list(dict.fromkeys(cls for cls in models if cls.__module__ == module.__name__))
     if not models:
-        raise ValueError(f"{file} defines no model. An agent class goes with a model, as its agent class.")
+        raise ValueError(f"{file} defines no model. {_what_to_do(module, file)}")
     if len(models) > 1:
         names = ", ".join(cls.__name__ for cls in models)
         raise ValueError(
             f"{file} has several models ({names}). Name one, as in {file}:{models[-1].__name__}."
         )
     return models[0]
+
+
+def _what_to_do(module: ModuleType, file: str) -> str:
+    own = [v for v in vars(module).values() if isinstance(v, type) and v.__module__ == module.__name__]
+    for cls in own:
+        for name, model in MODELS.items():
+            if issubclass(cls, model.agent_base):
+                return f"To use its agents, write `{name} --agent-class {file}:{cls.__name__}` in its place."
+    return "Add a subclass of NetworkModel, and name your agents' class in it as `agent_class`."
 
 
 def is_own(namespace: Mapping[str, Any]) -> bool:

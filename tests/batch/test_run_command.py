@@ -74,12 +74,41 @@ def test_names_stay_text(tmp_path):
         ("run workshop --network missing.csv", "missing.csv"),
         ("run dyad --network karate_club", "Unknown parameter 'network'"),
         ("run missing.json", "missing.json"),
+        ("run workshop --set seed=3", "Write --seed 3"),
+        ("app run.json", "open it under Save"),
+        ("new signal", "would hide the module signal"),
+        ("new mesa", "would hide the module mesa"),
     ],
 )
-def test_mistakes(arguments, message):
+def test_mistakes(arguments, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     result = itinerant(*arguments.split())
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("mine", "", "write mine.py"),
+        ("mine.py", "class Shy(IsingAgent): pass", "`ising --agent-class mine.py:Shy`"),
+        ("mine.py", "class Shy(NetworkAgent): pass", "subclass of NetworkModel"),
+    ],
+)
+def test_a_file_that_is_no_model_gets_what_to_type(name, text, advice, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(f"from itinerant.agents import IsingAgent, NetworkAgent\n{text}")
+    assert advice in itinerant("run", name).stderr
+
+
+def test_a_copy_from_the_gallery_is_not_taken_for_the_gallerys(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    itinerant("new", "voter", "--like", "voter")
+    for model, out in (("voter", "ours"), ("voter.py", "own")):
+        itinerant("run", model, "--steps", 0, "--interpreted", "--out", out)
+    assert "add `--model-class voter`" in itinerant("run", "ours/scenario.json").stderr
+    refusal = itinerant("run", "own/scenario.json").stderr
+    assert "FILE.py:MyVoter" in refusal and "gallery" not in refusal
 
 
 def test_nothing_is_overwritten(tmp_path):
