@@ -91,7 +91,7 @@ class Server:
         """Returns the size of the reply in bytes."""
         session = self.commands.session
         held = {"revision": session.revision, "rows": [each.steps + 1 for each in session.branches]}
-        request = {"do": command, "with": details, "model": session.own_class.description.name, **held}
+        request = {"do": command, "with": details, "model": session.shelf.own_class.description.name, **held}
         reply = self.commands.answer(request, [])
         assert "error" not in reply, reply["error"]
         text, buffers = encode(reply)

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from itinerant.agents.declarations import unknown_name
+from itinerant.model import MODELS
 from itinerant.model.description import Offer
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import whole_number
@@ -48,7 +49,7 @@ class Commands:
     def start(self) -> None:
         """Build the first model. That is left until now, so that the page can say that it is compiling."""
         if not self.session.branches:
-            self.do_model(self.session.own_class.description.name)
+            self.do_model(self.session.shelf.own_class.description.name)
 
     def _picture(self, request: dict[str, Any]) -> dict[str, Any]:
         session, held = self.session, request.get("rows", [])
@@ -111,10 +112,10 @@ class Commands:
         return links.link(self.session, lesson)
 
     def do_model(self, name: str) -> None:
-        self.session.open(self.session.first_run(name))
+        self.session.open(self.session.shelf.first_run(name))
 
     def do_scenario(self, content: bytes, filename: str) -> str:
-        scenario = self.session.read(content)
+        scenario = self.session.shelf.read(content)
         self.session.open(scenario, step=scenario.steps)
         own = [
             cls.__name__
@@ -127,6 +128,9 @@ class Commands:
     def do_try(self, lesson: int, trial: int) -> int:
         """Load one of a lesson's things to try. Returns the step to play to."""
         scenarios = lessons.load()[lesson].scenarios(trial)
+        name = scenarios[0].model
+        if not issubclass(own := self.session.shelf.class_for(name), MODELS[name]):
+            raise ValueError(f"This lesson needs our {name} model, which {own.__name__} hides. Rename yours.")
         self.session.open(*(replace(each, steps=0) for each in scenarios))
         return scenarios[0].steps
 
@@ -180,7 +184,7 @@ class Commands:
         """A lesson cites its own model's paper, whichever model is on show."""
         session, model = self.session, self.session.target.model
         if lesson and (name := lessons.load()[lesson - 1].model) != session.name:
-            model = session.build(session.first_run(name))
+            model = session.shelf.build(session.shelf.first_run(name))
         return typeset.cited(model, citation)
 
     def do_analyse(self, branch: int) -> dict[str, Any]:
@@ -205,7 +209,7 @@ class Commands:
 
     def do_download(self, name: str, branch: int) -> dict[str, Any]:
         session = self.session
-        export = Export(session.branches[branch].model, session.build)
+        export = Export(session.branches[branch].model, session.shelf.build)
         stem = f"{session.name}-seed{export.model.seed}{'-fork' * (branch and name != 'replay.html')}"
         return {"name": f"{stem}-{name}", "content": self._file(export, name)}
 

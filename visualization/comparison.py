@@ -12,9 +12,11 @@ import numpy as np
 from itinerant.analysis.intervals import Interval, difference_interval, outcome_interval
 from itinerant.analysis.paper_test import CAVEAT
 from itinerant.model import Model
+from itinerant.model.interventions import SetParameters
 from itinerant.model.network_interventions import NETWORK_CHANGES, AddTie, RemoveTie, newcomer_classes
 from itinerant.model.scenario import Scenario
 from itinerant.model.side_by_side import RUNS, finished
+from itinerant.model.user_code import slip
 from itinerant.visualization import limits
 from itinerant.visualization.findings import outcomes
 from itinerant.visualization.session import Session
@@ -44,7 +46,7 @@ def sides(
         found = {"Original": Scenario.of(session.branches[0].model), "Fork": present}
     found = {label: replace(scenario, steps=steps) for label, scenario in found.items()}
     for scenario in found.values():
-        side = session.build(scenario, record_agents=False)
+        side = session.shelf.build(scenario, record_agents=False)
         cost = side.network.size * steps
         limits.check("agents × steps in each compared run", cost, limits.MAX_COMPARED_AGENT_STEPS)
         for step, label in side.marks():
@@ -57,13 +59,13 @@ def sides(
 
 def _without(interventions: tuple[dict[str, Any], ...], names: dict[str, Any]) -> tuple[dict[str, Any], ...]:
     """`interventions`, less their changes to the named parameters, which would undo a comparison."""
-    kept = (
-        each | {"values": {n: v for n, v in each["values"].items() if n not in names}}
-        if "values" in each
-        else each
-        for each in interventions
-    )
-    return tuple(each for each in kept if each.get("values") != {})
+    kept = []
+    for each in interventions:
+        if each["kind"] != SetParameters.kind:  # a newcomer's own values stay its own
+            kept.append(each)
+        elif values := {name: value for name, value in each["values"].items() if name not in names}:
+            kept.append(each | {"values": values})
+    return tuple(kept)
 
 
 def _changes_ties(scenario: Scenario) -> bool:
@@ -71,7 +73,7 @@ def _changes_ties(scenario: Scenario) -> bool:
 
 
 def _on_its_network(session: Session, scenario: Scenario) -> Scenario:
-    network = session.build(replace(scenario, interventions=()), record_agents=False).make_network()
+    network = session.shelf.build(replace(scenario, interventions=()), record_agents=False).make_network()
     return replace(scenario, parameters=scenario.parameters | {"network": network, "n_agents": network.size})
 
 
@@ -81,7 +83,9 @@ class Comparison:
         if self._keeps_network:
             scenarios = {label: _on_its_network(session, each) for label, each in scenarios.items()}
         self.scenarios, self._about = scenarios, session.target.model.description
-        recipes = [(*session.recipe(each, record_agents=False), each.steps) for each in scenarios.values()]
+        recipes = [
+            (*session.shelf.recipe(each, record_agents=False), each.steps) for each in scenarios.values()
+        ]
         self._pairs = zip(*(self._side(*recipe) for recipe in recipes), strict=True)
         self._summaries: list[tuple[dict[str, Any], ...]] = []
         self._error: str | None = None
@@ -99,7 +103,7 @@ class Comparison:
         try:
             self._summaries.append(next(self._pairs))
         except Exception as error:  # nobody would see it on this thread
-            self._error = f"Seed {seed} failed: {error}"
+            self._error = f"Seed {seed} failed: {slip(error) or error}"
         if self._error or len(self._summaries) == SEEDS:
             self.stop()
         else:

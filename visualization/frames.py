@@ -35,8 +35,8 @@ def catalogue(session: Session) -> dict[str, Any]:
         for group, members in about.parameters.grouped().items()
     }
     return {
-        "models": {name: cls.description.title for name, cls in session.models.items()},
-        "examples": {name: in_words(name) for name in session.examples},
+        "models": {name: cls.description.title for name, cls in session.shelf.models.items()},
+        "examples": {name: in_words(name) for name in session.shelf.examples},
         "name": session.name,
         "has_paper": any(each.source == "paper" for each in about.parameters.declared().values()),
         "kinds": [each.kind for each in about.interventions],

@@ -33,20 +33,20 @@ def follow(session: Session, address: str) -> int | None:
     if "lesson" in entries:
         lesson = _number("lesson", entries.pop("lesson"), 1, len(lessons.load()))
     if "run" in entries:
-        scenarios = [session.read(line) for line in _unpacked(entries.pop("run")).splitlines()[:3]]
+        scenarios = [session.shelf.read(line) for line in _unpacked(entries.pop("run")).splitlines()[:3]]
         if entries:
             raise ValueError(f"A link with run= has its settings inside, and cannot also set {min(entries)}.")
     else:
-        usual = lessons.load()[lesson - 1].model if lesson else session.own_class.description.name
+        usual = lessons.load()[lesson - 1].model if lesson else session.shelf.own_class.description.name
         scenarios = [_written(session, entries.pop("model", usual), entries)]
     session.open(*scenarios, step=step, fork_step=fork)
     return lesson
 
 
 def _written(session: Session, model: str, entries: dict[str, Any]) -> Scenario:
-    first = session.first_run(model)
+    first = session.shelf.first_run(model)
     seed = read_seed(entries.pop("seed", first.seed))
-    declared = session.class_for(model).description.parameters.declared()
+    declared = session.shelf.class_for(model).description.parameters.declared()
     network = {"network": declared["network"].default} if "network" in declared else {}
     return replace(first, seed=seed, parameters=overlaid(network, entries))
 

@@ -31,7 +31,7 @@ def _first_size(run: Model) -> int:
     return getattr(run.initial_parameters, "n_agents", run.network.size)
 
 
-def replay(runs: Sequence[Model], again: Callable[..., Model], fork_step: int = 0, step: int = 0) -> bytes:
+def replay(runs: Sequence[Model], again: Callable[..., Model], fork_step: int = 0) -> bytes:
     """One run, or two side by side. `again(run)` builds a run anew, at step 0."""
     about, steps = runs[0].description, max(run.steps for run in runs)
     title = f"{about.title}, seed {runs[0].seed}"
@@ -58,7 +58,6 @@ def replay(runs: Sequence[Model], again: Callable[..., Model], fork_step: int = 
             },
             "histories": [frames.history(model, 0) for model in models],
             "pictures": pictures,
-            "step": step,
         }
     )
     parts = [text, list(map(len, buffers)), base64.b64encode(b"".join(buffers)).decode()]

@@ -2,33 +2,25 @@
 
 import json
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from itinerant.agents.declarations import unknown_name
-from itinerant.model import MODELS, Model
+from itinerant.model import Model
 from itinerant.model.interventions import Intervention, SetParameters, read_interventions
 from itinerant.model.network_interventions import NETWORK_CHANGES
-from itinerant.model.networks import Network
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import MAX_STEPS, read_seed, whole_number
 from itinerant.model.timeline import Timeline
-from itinerant.model.user_code import classes_in
 from itinerant.visualization import limits
 from itinerant.visualization.settings import departures, overlaid, preset
-from itinerant.visualization.shelf import examples_beside
+from itinerant.visualization.shelf import Shelf
 
 
 class Session:
-    """Changes go to the fork if there is one, so that the original stays to compare with.
-
-    `options` are further arguments for every model of class `cls`, such as `agent_class`.
-    """
+    """Changes go to the fork if there is one, so that the original stays to compare with."""
 
     def __init__(self, cls: type[Model], options: Mapping[str, Any] | None = None) -> None:
-        self.own_class, self.options = cls, dict(options or {})
-        self.newcomers: list[type] = []  # the viewer's own classes that interventions may bring in
+        self.shelf = Shelf(cls, options)
         self.branches: list[Timeline] = []
         self.step = self.fork_step = 0
         self.revision = 0  # counts the changes after which what a viewer holds is out of date
@@ -40,7 +32,7 @@ class Session:
     @property
     def name(self) -> str:
         """Of the model on show, as a viewer chooses it."""
-        return self._example_name(type(self.target.model)) or self.target.model.description.name
+        return self.shelf.example_name(type(self.target.model)) or self.target.model.description.name
 
     @property
     def last_step(self) -> int:
@@ -59,82 +51,17 @@ class Session:
         """A branch at the step on show, or at its end if that came first. Only to be read."""
         return self.branches[branch].peek(min(self.step, self.branches[branch].steps))
 
-    @property
-    def models(self) -> dict[str, type[Model]]:
-        """Those that a viewer can choose from, by name, beside the `examples`."""
-        own = self.own_class.with_classes(self.options.get("agent_class"), self.options.get("world_class"))
-        return {**MODELS, own.description.name: own}
-
-    @property
-    def examples(self) -> dict[str, type[Model]]:
-        return examples_beside(self.own_class.description.name, self.classes)
-
-    def _example_name(self, cls: type | None) -> str | None:
-        return next((name for name, each in self.examples.items() if each is cls), None)
-
-    @property
-    def classes(self) -> list[type]:
-        """The viewer's own, which a scenario may name."""
-        given = self.options.get("agent_class"), self.options.get("world_class")
-        return classes_in(self.own_class, *given, *self.newcomers)
-
-    def class_for(self, name: str) -> type[Model]:
-        known = self.models | self.examples
-        if name not in known:
-            raise unknown_name(name, known, "model")
-        return known[name]
-
-    def recipe(self, scenario: Scenario, **options: Any) -> tuple[type[Model], dict[str, Any]]:
-        """The scenario's class and all its arguments but the seed, with the viewer's own classes."""
-        name = self._example_name(scenario.model_class) or scenario.model
-        cls, own = self.class_for(name), {}
-        if name == self.own_class.description.name:
-            cls, own = self.own_class, self.options
-        given = own.get("agent_class"), own.get("world_class")
-        size = limits.population(cls.with_classes(*given, scenario.interventions), scenario.parameters)
-        limits.check("steps with so many agents", scenario.steps, limits.last_step(size))
-        limits.check_interventions(each["kind"] for each in scenario.interventions)
-        options = {"record_agents": size <= limits.MAX_RECORDED_AGENTS} | own | options
-        options["record_agents"] |= "agent_reporters" in options
-        return cls, {"interventions": scenario.interventions, **scenario.parameters, **options}
-
-    def build(self, scenario: Scenario, **options: Any) -> Model:
-        """The scenario's model at step 0."""
-        cls, arguments = self.recipe(scenario, **options)
-        return cls(rng=scenario.seed, **arguments)
-
-    def read(self, content: str | bytes, note: str = "") -> Scenario:
-        """A scenario that came from a browser. `note` says where its network is from."""
-        limits.check("bytes in a file", len(content), limits.MAX_UPLOAD_BYTES)
-        # Checking an intervention can cost as much as listing the agents, so count those first.
-        asked = 0.0
-        with suppress(ValueError, LookupError, TypeError, RecursionError, OverflowError):
-            asked = float(json.loads(content)["parameters"]["n_agents"])
-        limits.check("agents", asked, limits.MAX_AGENTS)
-        scenario = Scenario.from_json(content, [*self.examples.values(), *self.classes])
-        for name, given in scenario.class_arguments.items():
-            if given != self.options.get(name) or self._example_name(scenario.model_class):
-                raise ValueError(
-                    f"This scenario was run with another {name} than this page was started with."
-                )
-        if isinstance(network := scenario.parameters.get("network"), Network):
-            network.note = note or f"A given network: {network.size:,} people, {network.n_ties:,} ties."
-        return scenario
-
     # Whole runs
 
     def open(self, *scenarios: Scenario, step: int = 0, fork_step: int = 0) -> None:
         """Show one scenario, or two side by side."""
-        names = {self._example_name(each.model_class) or each.model for each in scenarios}
+        names = {self.shelf.name_of(each) for each in scenarios}
         if len(scenarios) not in (1, 2) or len(names) > 1:
             raise ValueError("The page shows one run, or two of the same model.")
         step = whole_number("The step", step, 0, MAX_STEPS)
         fork_step = whole_number("The step of the fork", fork_step, 0, MAX_STEPS)
         reaching = [replace(each, steps=max(each.steps, step)) for each in scenarios]
         self._show(list(map(self._timeline, reaching)), step, fork_step)
-
-    def first_run(self, name: str) -> Scenario:
-        return Scenario(name, self.class_for(name).description.look.seed, 0, {})
 
     def keepsake(self) -> dict[str, Any]:
         """What a browser keeps, beside the steps. It leaves out defaults, so that an edited one is taken."""
@@ -150,7 +77,7 @@ class Session:
     ) -> None:
         """Bring back a `keepsake`, with each branch run to its head."""
         runs = [
-            replace(self.read(text, note), steps=whole_number("The step", head, 0, MAX_STEPS))
+            replace(self.shelf.read(text, note), steps=whole_number("The step", head, 0, MAX_STEPS))
             for text, note, head in zip(scenarios, notes, heads, strict=True)
         ]
         self.open(*runs, step=step, fork_step=fork_step)
@@ -169,7 +96,7 @@ class Session:
 
     def _declared(self, parameters: Any) -> dict[str, Any]:
         """Without those that only a newcomer's class has."""
-        declared = self.class_for(self.name).description.parameters.declared()
+        declared = self.shelf.class_for(self.name).description.parameters.declared()
         return {name: value for name, value in dict(parameters).items() if name in declared}
 
     def fork(self) -> None:
@@ -270,7 +197,7 @@ class Session:
         self._show([*self.branches[:-1], fresh], 0, 0)
 
     def _timeline(self, scenario: Scenario) -> Timeline:
-        timeline = Timeline(self.build(scenario))
+        timeline = Timeline(self.shelf.build(scenario))
         _reach([timeline], scenario.steps)
         return timeline
 

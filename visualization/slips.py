@@ -17,7 +17,8 @@ QUOTED_PLACE = re.compile(r'File "([^"<]+)", line (\d+)')  # as the compiler's m
 
 def account(error: BaseException) -> str:
     """The cause in a line, and then the file, number and text of the line at fault."""
-    lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Failed in ")]
+    said = str(traceback.TracebackException.from_exception(error, lookup_lines=False))  # with "Did you mean"
+    lines = [line for line in said.splitlines() if line.strip() and not line.startswith("Failed in ")]
     cause = error.msg if isinstance(error, SyntaxError) else lines[0] if lines else ""
     text = f"{type(error).__name__}: {cause}"
     if "NoneType" in cause:

@@ -18,28 +18,27 @@ from itinerant.visualization import wire
 from itinerant.visualization.commands import Commands
 from itinerant.visualization.session import Session
 
-SCRIPTS = (
-    "line",
-    "history",
-    "reading",
-    "settings",
-    "upload",
-    "why",
-    "findings",
-    "compare",
-    "people",
-    "panels",
-    "main",
-)
+FRAME = ("line", "history", "reading", "notices", "menus")
+PANELS = ("lessons", "settings", "upload", "why", "intervene", "findings", "compare", "save")
 
 
 class LiveView(anywidget.AnyWidget):
-    """Shows a model live: `LiveView(WorkshopModel, rng=1, agent_class={0: Facilitator}, n_agents=12)`.
+    """The whole page as a widget. End a notebook's cell with it, to show it.
 
-    It takes the model's class and arguments, since Reset and the sliders build new models from them.
+    It takes a model's class and arguments, since Reset and the sliders build new models from them.
+
+    Args:
+        model: A model's class, its name, or "FILE.py".
+        **arguments: What the model takes, such as `rng`, `agent_class`, `interventions` and any parameter.
+
+    Examples:
+        >>> view = LiveView(WorkshopModel, rng=1, n_agents=12)
+        >>> view.run_for(50)
+        >>> view.model.steps
+        50
     """
 
-    _esm = wire.script(*SCRIPTS)
+    _esm = wire.script(*FRAME, *PANELS, "main")
     _css = wire.style()
     # As a whole page it keeps its run in the tab's storage, under this name, and follows links.
     stored_as = traitlets.Unicode("").tag(sync=True)
@@ -58,14 +57,16 @@ class LiveView(anywidget.AnyWidget):
     def _open(self, arguments: dict[str, Any]) -> None:
         session = self._commands.session
         given = arguments.pop("interventions", ())
-        session.newcomers = newcomer_classes(given)
-        cls = session.own_class.with_classes(
+        session.shelf.newcomers = newcomer_classes(given)
+        cls = session.shelf.own_class.with_classes(
             arguments.get("agent_class"), arguments.get("world_class"), given
         )
         about = cls.description
         seed = read_seed(arguments.pop("rng" if "rng" in arguments else "seed", about.look.seed))
         declared = about.parameters.declared()
-        session.options = {name: arguments.pop(name) for name in list(arguments) if name not in declared}
+        session.shelf.options = {
+            name: arguments.pop(name) for name in list(arguments) if name not in declared
+        }
         checked = cls.read_interventions(given, cls.read_parameters(arguments))
         session.open(Scenario(about.name, seed, 0, arguments, tuple(each.as_data() for each in checked)))
 
@@ -74,7 +75,10 @@ class LiveView(anywidget.AnyWidget):
         """The view as a whole page. `options`, such as `agent_class`, go to each model of this class."""
         view = cls(model)
         session = view._commands.session
-        session.options, view.stored_as = options, f"itinerant {session.own_class.description.name}"
+        session.shelf.options, view.stored_as = (
+            options,
+            f"itinerant {session.shelf.own_class.description.name}",
+        )
         return view
 
     @property
@@ -89,7 +93,11 @@ class LiveView(anywidget.AnyWidget):
         return self.timelines[-1].model
 
     def run_for(self, steps: int) -> None:
-        """Move on from the step on show, as Play would."""
+        """Move on from the step on show, as Play would.
+
+        Args:
+            steps: How many steps to take.
+        """
         self._commands.start()
         session = self._commands.session
         session.seek(session.step + steps)

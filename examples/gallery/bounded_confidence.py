@@ -32,7 +32,7 @@ class Forum(NetworkWorld):
 
 
 class Debate(NetworkModel):
-    """Pairs meet halfway, but only if their opinions are close already."""
+    """Two who meet move closer in opinion, but only if they are close already."""
 
     agent_class = Debater
     world_class = Forum

@@ -131,6 +131,11 @@ def test_a_lesson_types_in_no_figure_and_names_charts_that_exist(lesson):
     assert not re.search(
         r"\d%|\d\.\d", " ".join(each.ask + each.answer for each in (*lesson.trials, *lesson.questions))
     )
+    look = MODELS[lesson.model].description.look
+    assert set(re.findall(r"charts? \*\*(.+?)\*\*", " ".join(lesson.notice))) <= {
+        *look.charts,
+        look.rows_title,
+    }
     for place, trial in enumerate(lesson.shown()["trials"]):
         scenarios = lesson.scenarios(place)
         assert trial["figures"] and len({(each.model, each.seed) for each in scenarios}) == 1

@@ -14,6 +14,7 @@ from itinerant.model.contacts import contact_windows
 from itinerant.model.side_by_side import finished
 from itinerant.model.user_code import find_model, gallery
 from itinerant.visualization import frames, limits
+from itinerant.visualization.comparison import sides
 from itinerant.visualization.view import LiveView
 from tests.visualization.checks import Viewer, script
 
@@ -87,6 +88,18 @@ def test_a_gallery_model_is_what_python_runs_after_a_fork_a_link_and_a_restore(n
     assert reply["frames"][1]["people"]["names"] == list(map(str, model.network.nodes))
 
 
+def test_the_script_of_a_gallery_model_runs():
+    viewer, scope = Viewer(), {}
+    viewer.do("follow", address="model=voter&step=3")
+    exec(viewer.do("download", name="run.py", branch=0)["content"], scope)
+    assert scope["model"].summary() == viewer.model.summary()
+
+
+def test_a_lesson_says_so_if_a_users_model_has_taken_its_models_name():
+    viewer = Viewer(type("Culture", (Wealth,), {}))
+    assert "Rename" in viewer.ask("try", lesson=3, trial=0)["error"]
+
+
 def test_a_users_model_is_not_mistaken_for_the_gallerys_of_the_same_name():
     viewer = Viewer(type("Epidemic", (Wealth,), {}))
     viewer.do("restore", **viewer.kept())
@@ -99,10 +112,25 @@ def test_numbers_of_any_size_are_shown_and_a_draw_has_its_chances():
     wealth, reply = model.history.agents("wealth"), viewer.ask("seek", step=9)
     assert reply["frames"][0]["raster"].tolist() == wealth.tolist() and wealth.max() > 5
     assert reply["why"]["changes"] == [{"name": "Wealth", "before": wealth[8, 0], "after": wealth[9, 0]}]
-    assert [each["probability"] for each in reply["why"]["choices"]] == pytest.approx([0.2, 0.8])
+    chances = {each["label"]: each["probability"] for each in reply["why"]["choices"]}
+    assert chances == pytest.approx({"No": 0.2, "Yes": 0.8})
     rows = model.figure().axes[-1]
     assert rows.get_legend().get_texts()[1].get_text() == f"High wealth ({wealth.max()})"
     assert len(np.unique(rows.images[0].get_array().reshape(-1, 3), axis=0)) == len(np.unique(wealth))
+
+
+def test_a_draw_between_two_options_is_not_called_yes_or_no():
+    class Chooser(NetworkAgent):
+        side: int = 0
+
+        def act(self):
+            self.side = self.noise.choose(0, 0.25, 0.75)
+
+    viewer = Viewer(type("Sides", (NetworkModel,), {"agent_class": Chooser}), interpreted=True)
+    assert [each["label"] for each in viewer.ask("seek", step=1)["why"]["choices"]] == [
+        "Option 0",
+        "Option 1",
+    ]
 
 
 def test_a_model_that_stops_running_ends_there_everywhere():
@@ -179,6 +207,16 @@ def test_a_cut_tie_is_compared_on_the_network_in_which_it_was_cut():
     runs = (script("workshop", 30, rng=seed, network=network, interventions=[cut]) for seed in range(100))
     expected = np.mean([each.summary()["mean_expression"] for each in runs])
     assert report["outcomes"][0]["intervals"][1][0] == pytest.approx(expected) and len(report["notes"]) == 1
+
+
+def test_a_comparison_of_one_parameter_keeps_the_newcomers_as_they_are():
+    viewer = Viewer()
+    viewer.do("seek", step=2)
+    viewer.do("admit", name="", ties=None, values={"express_cost": "0"}, offer=1)
+    viewer.do("admit", name="Ann", ties=None, values={})
+    viewer.do("set", values={"express_cost": 0.3})
+    present, other = sides(viewer.session, 30, None, {"express_cost": "0.2"}).values()
+    assert len(present.interventions) == 3 and other.interventions == present.interventions[:2]
 
 
 def test_a_comparison_is_the_same_side_by_side(monkeypatch):

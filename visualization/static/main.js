@@ -4,8 +4,6 @@ const PANELS = {
   Lessons: LessonsPanel, Settings: SettingsPanel, Why: WhyPanel, Intervene: IntervenePanel,
   Analyse: AnalysePanel, Compare: ComparePanel, Save: SavePanel,
 };
-const COMPILING = "Working… The first use of a model compiles its equations, so it takes a while.";
-const REPLACING = { model: "Another model is on show.", try: "The lesson's run has replaced yours.", follow: "The link's run has replaced yours." };
 
 class Page extends Stage {
   constructor(model, host) {
@@ -35,17 +33,15 @@ class Page extends Stage {
       h("button", { "aria-label": "New seed", onclick: () => this.reset(`${Math.floor(Math.random() * 1e4)}`) }, "New")]);
     this.undoButton = control("Undo", () => this.travel("past", "future"));
     this.redoButton = control("Redo", () => this.travel("future", "past"));
-    this.models = h("nav", { "aria-label": "Models" });
+    this.models = new ModelMenu(this);
     this.sentence = h("p.sentence");
     this.panel = h("div.panel", { role: "tabpanel", tabindex: -1 });
     this.tabs = h("div.tabs", { role: "tablist", onkeydown: (event) => this.arrow(event) }, Object.keys(PANELS).map((name) =>
       h("button", { role: "tab", onclick: () => this.open(name) }, icon(name), name)));
-    this.message = h("div.message", { role: "alert", hidden: true });
-    this.working = h("div.working", { role: "status" }, COMPILING);
-    this.slip = h("div.slip", { role: "alert", hidden: true });
+    this.notices = new Notices(this);
     this.root = host.appendChild(h(`div.itinerant${this.history.name ? ".whole" : ""}`, { onclick: (event) => this.reader.click(event) },
-      h("header", {}, h("span.brand", {}, "itinerant"), this.models, h("div.buttons", {}, this.undoButton, this.redoButton)),
-      h("div.middle", {}, this.tabs, this.panel, h("div.left", {}, this.sentence, this.stage, this.message, this.working, this.slip)),
+      h("header", {}, h("span.brand", {}, "itinerant"), this.models.element, h("div.buttons", {}, this.undoButton, this.redoButton)),
+      h("div.middle", {}, this.tabs, this.panel, h("div.left", {}, this.sentence, this.stage, this.notices.elements)),
       this.player.element, this.reader.sheet.element));
     // Until there is a run, since a click would start a new one in place of the one that is stored.
     this.root.firstChild.inert = this.player.element.inert = true;
@@ -63,9 +59,7 @@ class Page extends Stage {
   }
 
   check() {
-    const { since, queue } = this.line, text = !this.setup || ["model", "try", "follow"].includes(queue[0]?.command) ? COMPILING : "Working…";
-    this.working.hidden = !since || performance.now() - since < 600;
-    if (this.working.textContent !== text) this.working.textContent = text;
+    this.notices.showWaiting();
     if (this.setup && this.player.playing) this.store();
     // Solara stops trying to reconnect after a minute or two.
     const kernel = this.history.name && window.solara?.debug?.kernel?.();
@@ -82,9 +76,9 @@ class Page extends Stage {
   async start() {
     const { stored, defaults } = this.history;
     if (await this.follow()) return;
-    const refusal = this.message.hidden ? "" : this.message.firstChild.textContent;
+    const refusal = this.notices.text;
     const { error } = await this.line.ask(stored ? "restore" : "show", stored ?? {});
-    if (error && !this.setup) return this.showSlip(error);
+    if (error && !this.setup) return this.notices.showSlip(error);
     const edited = Object.keys(defaults ?? {}).filter((name) => name in this.defaults && !same(defaults[name], this.defaults[name]));
     const account = (name) => `${name} now defaults to ${this.defaults[name]}${same(this.target.start[name], this.defaults[name]) ? "" : ", but this run sets its own value"}.`;
     if (refusal || edited.length) this.say(refusal || edited.map(account).join(" "), Boolean(refusal));
@@ -101,16 +95,8 @@ class Page extends Stage {
     return !error;
   }
 
-  showSlip(error) {
-    const { stored } = this.history;
-    this.say("");
-    fill(this.slip, h("h2", {}, "The model has stopped"), h("pre", {}, error),
-      h("p", {}, `Mend this and save the file${stored ? `, and your run will come back at step ${stored.step}` : ""}.`),
-      stored && button("Start afresh", () => this.change("show"))).hidden = false;
-  }
-
   receive({ catalogue, setup, frames, step, why, partners, interpreted = [], error }) {
-    this.working.toggleAttribute("hidden", true);
+    this.notices.working.toggleAttribute("hidden", true);
     if (error) this.say(error, true);
     if (!frames) return;
     const first = !this.setup, wasForked = this.branches.length > 1;
@@ -119,7 +105,7 @@ class Page extends Stage {
     frames.forEach((frame, at) => this.branches[at].take(frame));
     Object.assign(this, { step, why, partners, interpreted });
     if (!setup) return;
-    this.slip.hidden = true;
+    this.notices.slip.hidden = true;
     this.root.firstChild.inert = this.player.element.inert = false;
     this.focus = this.branches.length < 2 ? 0 : first || wasForked ? this.focus : 1;
     const isKnown = this.branches.some(({ names, everyone }) => (everyone?.names ?? []).concat(names).includes(this.selected));
@@ -166,23 +152,9 @@ class Page extends Stage {
       if (error) return;
       this.history.note(before, this.state, kind);
       this.store(true);
-      if (!same(before, this.state) || this.isRefusal || typeof result === "string") this.say(this.account(command, before, result));
+      if (!same(before, this.state) || this.notices.isRefusal || typeof result === "string") this.say(this.notices.account(command, before, result));
     };
     return this.line.ask(command, () => ((before = this.state), typeof details === "function" ? details() : details), { file, after });
-  }
-
-  account(command, before, result) {
-    if (typeof result === "string") return result;
-    if (!before || same(before, this.state)) return "";
-    const head = before.heads.at(-1), undo = " Undo brings back the old one.";
-    if (command in REPLACING) return head ? REPLACING[command] + undo : "";
-    if (command === "fork") return "Forked. Change one thing, which goes to the fork, and press Play.";
-    if (command === "keep") return "The other run was closed.";
-    if (command === "remove") return "The run was replayed without that intervention.";
-    if (before.heads.length < this.branches.length) return "That changed the past, so the run has forked. Press Play.";
-    if (this.target.rows > head) return ["intervene", "admit"].includes(command) && !this.player.playing ? "Done. Its effect shows from the next step." : "";
-    if (this.step) return `The fork's steps after ${this.step} will be taken anew.${undo}`;
-    return (this.branches.length > 1 ? "The fork starts again from step 0." : "A new run starts from step 0.") + undo;
   }
 
   /** Undo or Redo. */
@@ -196,35 +168,16 @@ class Page extends Stage {
   // What is on show
 
   say(text, isRefusal = false) {
-    clearTimeout(this.fading);
-    this.isRefusal = isRefusal;
-    this.message.hidden = !text;
-    this.message.classList.toggle("refused", isRefusal);
-    fill(this.message, text && [h("span", {}, coded(text)), h("button.link", { "aria-label": "Dismiss", onclick: () => this.say("") }, "✕")]);
-    if (!isRefusal) this.fading = setTimeout(() => (this.message.hidden = true), 2500 + 40 * text.length);
+    this.notices.say(text, isRefusal);
   }
 
   showModel() {
-    const { models, examples, name, sentence, groups } = this.catalogue;
+    const { sentence, groups } = this.catalogue;
     this.defaults = Object.fromEntries(Object.values(groups).flatMap(Object.entries).map(([each, about]) => [each, about.default]));
-    if (!this.models.firstChild) {
-      fill(this.models, Object.entries(models).map(([each, title]) => h("button", {
-        value: each, onclick: () => this.chooseModel(each),
-      }, title)), (this.gallery = select("Gallery of models", [["", "Gallery…"], ...Object.entries(examples)], (each) => this.chooseModel(each))));
-      this.gallery.options[0].disabled = true;
-    }
-    this.gallery.value = name in examples ? name : "";
-    for (const each of this.models.children) each.ariaCurrent = each.value === name ? "page" : null;
-    this.models.scrollLeft = this.models.querySelector("[aria-current]").offsetLeft - this.models.offsetLeft - 30;
+    this.models.show();
     fill(this.sentence, sentence, " ", h("span", {}, "Click an agent to ask it why."));
     Object.assign(this, { panels: { Lessons: this.panels.Lessons }, scrolls: { Lessons: this.scrolls.Lessons } });
     this.showPanel();
-  }
-
-  async chooseModel(name) {
-    this.player.pause();
-    if (name !== (this.pending ? this.chosen : this.catalogue.name)) await this.change("model", { name: (this.chosen = name) });
-    if (!this.pending) this.gallery.value = this.catalogue.name in this.catalogue.examples ? this.catalogue.name : "";
   }
 
   tabButton(name) {
@@ -235,7 +188,7 @@ class Page extends Stage {
     if (tab === this.tab || !this.setup) return;
     this.scrolls[this.tab] = this.panel.scrollTop; // so that a lesson is found again where it was left
     this.tab = tab;
-    if (this.isRefusal) this.say("");
+    if (this.notices.isRefusal) this.say("");
     if (tab === "Why" || (tab === "Intervene" && this.selected !== null)) this.refresh();
     this.showPanel();
     this.repaint();

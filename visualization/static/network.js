@@ -211,7 +211,7 @@ class NetworkView {
       pen.font = `400 ${size}px ${FONT}`;
       const lines = pen.measureText(name).width > most ? name.split(/ (?=\S*$)/) : [name];
       lines.forEach((text, line) => write(pen, text, x, below + line * size, { ...style, size, most }));
-    } else if (name.length <= 2 && radius >= 5.5 + 1.5 * name.length) {
+    } else if (name.length <= 2 && radius >= (names.length > 10 ? 7.5 : 5.5 + 1.5 * name.length)) {
       const onDark = look.graded ? grade(this.colours[at], scale) > 190 : [BLUE, "#39434e"].includes(this.colourOf(this.colours[at]));
       write(pen, name, x, y + 1, { align: "center", size: clamp(radius * 0.85, 10, 17), bold: true, colour: onDark ? "#fff" : INK });
     } else if (at === selected || (labels && name.length > 2)) {

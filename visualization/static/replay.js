@@ -1,7 +1,7 @@
 // A saved replay: the page's own stage and player, fed from frames that are inside the file.
 
 class Replay extends Stage {
-  constructor({ title, catalogue, setup, histories, pictures, step }) {
+  constructor({ title, catalogue, setup, histories, pictures }) {
     super();
     Object.assign(this, { catalogue, setup, pictures, palette: paletteOf(catalogue.look), branches: setup.branches.map((each) => new Branch(each)) });
     this.player = new Player(this);
@@ -10,7 +10,7 @@ class Replay extends Stage {
       h("div.middle.alone", {}, h("div.left", {}, h("p.sentence", {}, catalogue.sentence), this.stage)), this.player.element));
     addEventListener("keydown", (event) => this.player.press(event));
     histories.forEach((history, at) => this.branches[at].take(history));
-    this.go("seek", { step });
+    this.go("seek", { step: 0 });
     this.showBranches();
   }
 

@@ -1,6 +1,8 @@
 // The controls, made from the parameters' declarations.
 
-const NETWORK_NAMES = { erdos_renyi: "Random (Erdős–Rényi)", watts_strogatz: "Small world (Watts–Strogatz)", barabasi_albert: "Hubs (Barabási–Albert)" };
+const NETWORK_NAMES = {
+  erdos_renyi: "Random (Erdős–Rényi)", watts_strogatz: "Small world (Watts–Strogatz)", barabasi_albert: "Hubs (Barabási–Albert)", les_miserables: "Les Misérables",
+};
 const SOURCES = { paper: "from the paper", calibrated: "calibrated", chosen: "chosen" };
 
 const KEYS_REST = 350; // milliseconds after the last arrow key, before a slider's value is sent

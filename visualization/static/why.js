@@ -83,37 +83,3 @@ class WhyPanel {
       h("h3", {}, "Before the step"), h("p", {}, named(why.neighbours))];
   }
 }
-
-/** A switch between the original and the fork, shown only while there are both. All panels share its state. */
-class BranchChoice {
-  constructor(page) {
-    const name = `branch${Math.random()}`;
-    this.page = page;
-    this.element = h("div.switch", {}, BRANCHES.map((title, index) =>
-      h("label", {}, h("input", { type: "radio", name, onchange: () => page.focusOn(index) }), title)));
-  }
-
-  update() {
-    const { branches, focus } = this.page;
-    this.element.hidden = branches.length < 2;
-    this.element.querySelectorAll("input")[focus].checked = true;
-    return focus;
-  }
-}
-
-/** A menu of the agents, which follows the one selected in the picture. */
-class AgentChoice {
-  constructor(page, label, nobody) {
-    Object.assign(this, { page, label, nobody, element: h("label.field") });
-  }
-
-  update({ names }) {
-    const { page } = this, value = names.includes(page.selected) ? page.selected : "";
-    if (names !== this.names && !same(names, this.names)) {
-      this.menu = select(this.label, [["", this.nobody], ...names.map((name) => [name, name])], (name) => page.select(name || null));
-      fill(this.element, h("b", {}, this.label), this.menu);
-    }
-    this.names = names;
-    if (this.menu.value !== value) this.menu.value = value;
-  }
-}

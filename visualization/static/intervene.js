@@ -1,4 +1,4 @@
-// Under Intervene: ties made and cut, and people who come and go.
+// Interventions: a model's own, ties made and cut, and people who come and go.
 
 const TIED_TO = [["everyone", "Everyone"], ["chosen", "The person chosen above"], ["nobody", "Nobody"]];
 
@@ -45,5 +45,44 @@ class PeopleOffers {
     this.tie.disabled = other.disabled = !options.length;
     this.leave.disabled = !isChosen;
     this.admit.disabled = this.ties.value === "chosen" && !isChosen;
+  }
+}
+
+class IntervenePanel {
+  constructor(page) {
+    Object.assign(this, { page, list: h("div"), menus: [] });
+    this.people = page.catalogue.kinds.includes("add_agent") ? new PeopleOffers(page) : null;
+    this.element = page.reader.explained(h("div", {}, page.catalogue.look.offers.map((offer, at) => this.offer(offer, at)), this.people?.element, this.list,
+      h("p.hint", {}, "Under Settings, any parameter marked “live” can be changed in mid-run too."),
+      h("p.hint", {}, "To ask “what if?”, drag back to any step and intervene there. The run forks, and both futures go on with the same luck.")));
+  }
+
+  offer({ kind, title, meaning, fields, newcomer }, offer) {
+    const { page } = this, reads = [], inputs = Object.entries(fields).map(([name, [label, value]]) => {
+      if (value === null) return this.menus[this.menus.push(new AgentChoice(page, label, "Anyone")) - 1].element;
+      const isTick = typeof value === "boolean", input = isTick ? h("input", { type: "checkbox", checked: value }) : h("input.value", { value, "aria-label": label });
+      reads.push(() => [name, isTick ? input.checked : typed(input.value)]);
+      return h("label.field.apart", {}, label, input);
+    });
+    const apply = (event) => {
+      const whom = page.target.names.includes(page.selected) ? Object.keys(fields).filter((name) => fields[name][1] === null) : [];
+      const details = Object.fromEntries(reads.map((read) => read()));
+      if (newcomer) once(() => page.change("admit", { name: "", ties: null, values: details, offer }))(event);
+      else page.change("intervene", { kind, details, agents: Object.fromEntries(whom.map((name) => [name, page.selected])) });
+    };
+    return h("div.offer", {}, h("b.name", {}, title), h("p.hint", {}, meaning), inputs, button(title, apply, ".main"));
+  }
+
+  update() {
+    const { page } = this, { branches, setup: { revision } } = page;
+    for (const menu of this.menus) menu.update(page.target);
+    this.people?.update();
+    if (branches === this.branches) return;
+    this.branches = branches;
+    const item = (branch, { step, label, place }) => h("li", {}, button(`At ${step}`, () => page.player.seek(step), ".link"), h("span", {}, label),
+      h("button.link", { "aria-label": `Remove ${label} at ${step}`, onclick: (event) => event.detail < 2 && page.change("remove", { branch, place, revision }) }, "Remove"));
+    fill(this.list, branches.map(({ marks }, branch) => [
+      h("h3", {}, `Interventions in ${branches.length > 1 ? `the ${BRANCHES[branch].toLowerCase()}` : "this run"}`),
+      h("ul.marks", {}, marks.length ? marks.map((mark) => item(branch, mark)) : h("li.hint", {}, "None yet."))]));
   }
 }
