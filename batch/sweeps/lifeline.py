@@ -2,11 +2,28 @@
 
 import os
 import signal
+import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 
 import psutil
+
+
+@contextmanager
+def shielded() -> Iterator[None]:
+    """A worker that starts in this block is deaf to Ctrl-C from the first, before it can call `follow`."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # now, since its own start lifts the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def follow(parent: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Protocol
 from joblib.externals import loky
 
 from itinerant.batch.sweeps.jobs import Result
-from itinerant.batch.sweeps.lifeline import follow
+from itinerant.batch.sweeps.lifeline import follow, shielded
 from itinerant.batch.sweeps.parcels import OtherCode, Parcel, loads
 from itinerant.batch.sweeps.provenance import source_digest
 
@@ -59,6 +59,7 @@ class LocalPool:
         warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         self.workers = workers
         self.executor = self.idle.pop(workers, None) or self._start()
+        self.newest: Future[Result] | None = None
 
     def _start(self) -> Any:
         return loky.ProcessPoolExecutor(
@@ -69,15 +70,26 @@ class LocalPool:
         return self.workers
 
     def submit(self, job: bytes, parcel: Parcel) -> Future[Result]:
-        return self.executor.submit(work_in, os.getcwd(), os.environ | ONE_THREAD, job, parcel)
+        with shielded():  # loky starts its workers here
+            self.newest = self.executor.submit(work_in, os.getcwd(), os.environ | ONE_THREAD, job, parcel)
+        return self.newest
+
+    def _kill(self) -> None:
+        """loky's own thread ends in a KeyError if it is shut down before it has queued every job."""
+        deadline = time.monotonic() + 2
+        while (
+            self.newest and not (self.newest.running() or self.newest.done()) and time.monotonic() < deadline
+        ):
+            time.sleep(0.001)
+        self.executor.shutdown(kill_workers=True)
 
     def recover(self) -> None:
-        self.executor.shutdown(kill_workers=True)
+        self._kill()
         self.executor = self._start()
 
     def close(self, finished: bool) -> None:
         if not finished:
-            self.executor.shutdown(kill_workers=True)
+            self._kill()
             return
         while self.idle:
             self.idle.popitem()[1].shutdown(wait=False)

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -54,8 +55,13 @@ def folder(tmp_path):
     return tmp_path
 
 
+def heed_ctrl_c():
+    """Tests that run in a shell's background would pass on its SIG_IGN."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
-def started(folder, *command, **options):
+def started(folder, *command, prepare=heed_ctrl_c):
     program = Path(sys.executable).with_name(command[0])
     with subprocess.Popen(
         [program, *command[1:]],
@@ -63,7 +69,7 @@ def started(folder, *command, **options):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        **options,
+        preexec_fn=prepare,
     ) as process:
         try:
             yield process
@@ -105,9 +111,33 @@ def test_a_stopped_sweep_resumes_and_leaves_no_workers(how, folder, unbroken):
         errors = process.communicate(timeout=60)[1]
         until(lambda: all(map(has_ended, workers)))
     if how == "Ctrl-C":
-        assert process.returncode == 130 and "same command" in errors and "Traceback" not in errors
+        assert process.returncode == 130 and "same command" in errors and "Traceback" not in errors, errors
     assert len(workers) >= 2 and 0 < len(load_sweep(folder / "out")) < len(unbroken)
     assert_resumes(folder, unbroken)
+
+
+def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting(monkeypatch):
+    monkeypatch.setattr(pools.LocalPool, "idle", {})
+    pool, others = pools.LocalPool(1), set(psutil.Process().children())
+    future = pool.submit(b"", None)
+    for child in set(psutil.Process().children()) - others:
+        child.send_signal(signal.SIGINT)
+    error = future.exception(timeout=120)
+    pool.close(finished=False)
+    assert isinstance(error, AttributeError)  # the worker lived to find that this is no job
+
+
+def test_a_pool_can_be_stopped_just_after_it_was_given_jobs(monkeypatch):
+    errors = []
+    monkeypatch.setattr(threading, "excepthook", errors.append)
+    monkeypatch.setattr(pools.LocalPool, "idle", {})
+    for _ in range(3):
+        pool = pools.LocalPool(1)
+        pool.executor.submit(int).result()
+        for _ in range(3):
+            pool.submit(b"", None)
+        pool.close(finished=False)
+    assert errors == []
 
 
 def test_a_disk_that_takes_no_more_is_reported_and_resumed(folder, unbroken):
@@ -118,7 +148,7 @@ def test_a_disk_that_takes_no_more_is_reported_and_resumed(folder, unbroken):
 
     (folder / "dawdle").unlink()
     with started(
-        folder, "itinerant", "sweep", "plan.toml", "--out", "out", "--workers", "1", preexec_fn=limit
+        folder, "itinerant", "sweep", "plan.toml", "--out", "out", "--workers", "1", prepare=limit
     ) as process:
         errors = process.communicate(timeout=120)[1]
     assert process.returncode == 2 and "could not be written" in errors and "Traceback" not in errors
