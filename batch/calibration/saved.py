@@ -52,6 +52,9 @@ def read_calibration(*paths: str | PathLike[str]) -> dict[str, Values]:
     """Saved calibrations' parameters, under their models' names. A later file's values win.
 
     They include any default that has changed since the fit.
+
+    Args:
+        *paths: Files that `itinerant calibrate --out` wrote.
     """
     files = [_read(path) for path in paths]
     found: dict[str, Values] = {}

@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,34 +14,43 @@ import pandas as pd
 from itinerant.analysis.intervals import Interval, outcome_interval
 from itinerant.analysis.sweep_tables import is_rate
 from itinerant.batch.calibration.saved import FORMAT_VERSION, Values, defaults_of
-from itinerant.batch.calibration.targets import (
-    FRESH_SEEDS_FROM,
-    Target,
-    Targets,
-    read_targets,
-)
+from itinerant.batch.calibration.targets import FRESH_SEEDS_FROM, Target, Targets, read_targets
 from itinerant.batch.conditions import run_conditions
 from itinerant.batch.entries import CLASSES, Source, dotted, nested, read_settings
+from itinerant.batch.sweeps.jobs import Measure
 from itinerant.model import MODELS, Model
 from itinerant.model.outcomes import Outcomes
 from itinerant.model.scenario import as_data, class_names
 
 WORST_MISS = 1000  # in tolerances; also what an undefined statistic counts as
 
+type Progress = Callable[[int, int, float], None]
+
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """The fitted values, and how each target fares on fresh seeds before and after. Print it to read it."""
+    """The fitted values, and how each target fares on fresh seeds before and after. Print it to read it.
+
+    Attributes:
+        model: Its name.
+        start: Where the search began, by parameter.
+        values: The fitted values.
+        settings: What the file set and did not fit. A model takes these and `values` as its arguments.
+        table: A row for each target: what was wanted, the statistic before and after, and whether it is met.
+        fresh_seeds: The seeds behind `table`, which the search never saw.
+        defaults: Those of every parameter, at the time of the fit.
+    """
 
     model: str
     start: Values
     values: Values
-    settings: Values  # what the file set and did not fit
+    settings: Values
     table: pd.DataFrame
     fresh_seeds: range
-    defaults: Values  # of every parameter, at the time
+    defaults: Values
 
     def to_json(self) -> str:
+        """What `itinerant calibrate --out` saves, and `read_calibration` reads."""
         return json.dumps(
             {
                 "format_version": FORMAT_VERSION,
@@ -84,24 +93,36 @@ def calibrate(
     *,
     seed: int = 0,
     workers: int | None = None,
-    measure: Callable[[Any], Mapping[str, Any]] | None = None,
-    on_generation: Callable[[int, int, float], None] | None = None,
+    measure: Measure | None = None,
+    on_generation: Progress | None = None,
 ) -> Calibration:
     """Fit the parameters named in `targets`, a TOML file or a dict in its shape.
 
     Args:
         targets: The model, the parameters' ranges and the targets.
         seed: That of the search. Another gives another search.
-        workers: The number of processes.
+        workers: The number of processes. By default all cores are used, unless the runs are very quick.
         measure: A function of the finished model that returns a dict of further outcomes to aim at.
         on_generation: Is told each generation's number, the number of generations and the median loss.
     """
-    with warnings.catch_warnings(action="ignore"):
-        import cma
-
     plan = read_targets(targets, measure)
     given, _ = read_settings(plan.model, nested(dotted(plan.set)))
     start = {name: getattr(given, name) for name in plan.fit}
+    values = _search(plan, start, seed, workers, on_generation) if plan.generations else start
+    before, after = _outcomes(plan, [start, values], FRESH_SEEDS_FROM, workers, plan.fresh_seeds)
+    table = pd.DataFrame(map(_compared, plan.target, before, after))
+    settings = {name: value for name, value in nested(dotted(plan.set)).items() if name not in values}
+    fresh = range(FRESH_SEEDS_FROM, FRESH_SEEDS_FROM + plan.fresh_seeds)
+    name = plan.model.description.name if plan.model in MODELS.values() else plan.model.__name__
+    return Calibration(name, start, values, settings, table, fresh, defaults_of(plan.described))
+
+
+def _search(
+    plan: Targets, start: Values, seed: int, workers: int | None, on_generation: Progress | None
+) -> Values:
+    with warnings.catch_warnings(action="ignore"):
+        import cma
+
     random = np.random.default_rng(seed)
     options = {
         "bounds": [0, 1],
@@ -130,13 +151,7 @@ def calibrate(
         if on_generation:
             on_generation(generation + 1, plan.generations, float(np.median(losses)))
     # The search's centre: its best candidate is the luckiest as much as the best.
-    values = _decode(plan, search.result.xfavorite) if plan.generations else start
-    before, after = _outcomes(plan, [start, values], FRESH_SEEDS_FROM, workers, plan.fresh_seeds)
-    table = pd.DataFrame(map(_compared, plan.target, before, after))
-    settings = {name: value for name, value in nested(dotted(plan.set)).items() if name not in values}
-    fresh = range(FRESH_SEEDS_FROM, FRESH_SEEDS_FROM + plan.fresh_seeds)
-    name = plan.model.description.name if plan.model in MODELS.values() else plan.model.__name__
-    return Calibration(name, start, values, settings, table, fresh, defaults_of(plan.described))
+    return _decode(plan, search.result.xfavorite)
 
 
 def _is_logarithmic(low: float, high: float) -> bool:

@@ -29,9 +29,8 @@ from itinerant.model import MODELS, Model
 from itinerant.model.scenario import class_names
 from itinerant.model.user_code import find_classes, find_model, loading_once, one_line_slips
 
-FRESH_SEEDS_FROM = (
-    500_000  # the search stays below this seed, and the replication begins above the fresh ones
-)
+# The search stays below this seed, and the replication begins above the fresh ones.
+FRESH_SEEDS_FROM = 500_000
 
 Seeds = Annotated[Whole, Field(ge=2, le=100_000)]
 Bounds = Annotated[tuple[float, float], Allowed("its two bounds, as [lowest, highest]")]
@@ -55,11 +54,8 @@ class Target(Checked):
 
     def miss(self, found: float) -> float:
         """How far `found` lies outside the range, in tolerances."""
-        return (
-            max(self.value[0] - found, found - self.value[1], 0) / self.tolerance
-            if np.isfinite(found)
-            else np.inf
-        )
+        low, high = self.value
+        return max(low - found, found - high, 0) / self.tolerance if np.isfinite(found) else np.inf
 
     @property
     def label(self) -> str:

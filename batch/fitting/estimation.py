@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from itinerant.agents.declarations import unknown_name
+from itinerant.agents.validation import unknown_name
 from itinerant.batch.fitting import search
 from itinerant.batch.fitting.baselines import Comparison
 from itinerant.batch.fitting.cases import Case, cases_of, recordings_in
@@ -36,15 +36,22 @@ def fit(
     progress: bool | None = None,
     **settings: Any,
 ) -> Fitted:
-    """Estimate parameters by maximum likelihood. The arguments that `track` has mean the same here.
+    """Estimate parameters by maximum likelihood.
 
     Args:
+        model: As for `track`.
         recordings: One, or a list. All share the parameters, and each starts afresh.
         free: The parameters to estimate, each with the range to search.
         held_out: Recordings that are not fitted, on which the model is set beside the baselines.
         particles: By default, as many as make the likelihood steady, within a limit on the work.
+        rng: The seed. If None, one is drawn, and kept as `seed`.
+        lapse: The chance that an action is taken at random.
+        bin_seconds: The length of a step, for speaking turns. By default, 5.
+        unscored: How many steps at the start of each recording are followed but not scored.
+        by_agent: Whether to weigh each agent by itself, or whole groups. By default, whichever does better.
         intervals: False skips them, which saves most of the time when many parameters are free.
         progress: Whether to show it. By default, once the fit has taken two seconds.
+        **settings: The model's other parameters, and its classes. Without `network`, all are tied.
 
     Examples:
         >>> import numpy as np
@@ -88,7 +95,7 @@ def _read_ranges(free: Any, case: Case, settings: Mapping[str, Any]) -> list[Ran
         if declared.kind is not float or declared.group == "Population":
             raise ValueError(
                 f"{name} cannot be fitted: only a number that varies smoothly, "
-                f"and leaves the network alone, can."
+                "and leaves the network alone, can."
             )
         if np.shape(ends) != (2,):
             raise ValueError(f"The range of {name} must be (low, high), not {ends!r}.")

@@ -20,9 +20,13 @@ class Fitted:
         values: The estimates, by name.
         intervals: Their 95% intervals.
         undetermined: The parameters whose interval is ended by a range, and not by the data.
-        log_likelihood: Of the fitted recordings.
+        log_likelihood: Of the fitted recordings, in nats.
+        error: Its standard error from the filter's own luck; 0 where it is exact.
+        held_out_log_likelihood: Of the held-out recordings, or None.
+        baselines: The log-likelihood of each simple baseline, by name.
         comparison: A table of the model and the baselines.
         verdict: That comparison in plain words.
+        notes: What to beware of.
     """
 
     title: str
@@ -31,9 +35,9 @@ class Fitted:
     held_out: list[str]
     values: dict[str, float]
     ranges: dict[str, tuple[float, float]]
-    intervals: dict[str, tuple[float, float]]  # at 95%
-    undetermined: list[str]  # those whose interval is ended by a range, and not by the data
-    log_likelihood: float  # of the fitted recordings
+    intervals: dict[str, tuple[float, float]]
+    undetermined: list[str]
+    log_likelihood: float
     error: float
     particles: int  # in the search
     by_agent: bool
@@ -70,7 +74,7 @@ class Fitted:
         return fit_figure(self._heading, estimates, self.comparison.per_decision, self.verdict)
 
     def summary(self) -> dict[str, Any]:
-        """As plain data."""
+        """The results as plain data, as `itinerant fit --json` prints them."""
         plain = {name: value for name, value in vars(self).items() if name != "compared"}
         more = ("held_out_log_likelihood", "baselines", "verdict")
         return plain | {"decisions": self.compared.decisions} | {name: getattr(self, name) for name in more}

@@ -87,8 +87,8 @@ def _with_idle(
     elif (unexplained := idle.any(axis=0) & case.scored[step]).any():
         raise ValueError(
             f"{case.name} has an action for {case.people[unexplained.argmax()]!r} at step {step + 1}, "
-            "where that "
-            f"agent drew no choice. Leave a gap there, or let it draw at every step. {HOW_TO_DRAW}"
+            "where that agent drew no choice. Leave a gap there, or let it draw at every step. "
+            f"{HOW_TO_DRAW}"
         )
     return chances, np.where(idle, case.choices.most, offered)
 

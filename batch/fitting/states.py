@@ -84,18 +84,9 @@ def forecast(
     paths = {}
     for scenario, plan in {**plans, WITHOUT: list[Any]()}.items():
         luck = np.random.default_rng([2, seed]).spawn(runs)
+        models = (filtered.particles.as_models(chosen[run : run + 1])[0] for run in range(runs))
         paths[scenario] = np.array(
-            [
-                _go_on(
-                    case,
-                    filtered.particles.as_models(chosen[run : run + 1])[0],
-                    plan,
-                    names,
-                    steps,
-                    luck[run],
-                )
-                for run in range(runs)
-            ]
+            [_go_on(case, model, plan, names, steps, own) for model, own in zip(models, luck, strict=True)]
         )
     if plans:
         paths = {WITHOUT: paths[WITHOUT], WITH: paths[WITH], EFFECT: paths[WITH] - paths[WITHOUT]}

@@ -75,6 +75,7 @@ class Tracked:
         baselines: The log-likelihood of each simple baseline, by name.
         comparison: A table of the model and the baselines, best first.
         verdict: That comparison in plain words.
+        notes: What to beware of.
         actions: The recording as the model was given it. A gap is -1.
     """
 
@@ -99,7 +100,12 @@ class Tracked:
         """The next steps, with the columns of `states`, by scenario and step.
 
         The scenario "without" is always there. Given interventions, so are "with" and "effect", which is the
-        difference between runs that have the same luck. An intervention with no step comes at once.
+        difference between runs that have the same luck.
+
+        Args:
+            steps: How many.
+            interventions: One or a list. One with no step comes at once.
+            runs: Of each scenario. Each goes on from one of the filter's particles.
         """
         steps = whole_number("The steps to forecast", steps, 1, 10_000)
         runs = whole_number("runs", runs, 1, 10_000_000 // steps)
@@ -108,7 +114,11 @@ class Tracked:
         )
 
     def figure(self, forecast: pd.DataFrame | None = None) -> "Figure":
-        """The recording, the hidden states with any `forecast`, and the model beside the baselines."""
+        """The recording, the hidden states, and the model beside the baselines.
+
+        Args:
+            forecast: What `forecast` returned, to be drawn after the states.
+        """
         from itinerant.analysis.figures.tracking import tracking_figure
 
         choices, meanings = self._case.choices, {name: self._about.columns[name] for name in self._log.world}

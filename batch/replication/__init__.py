@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from itinerant.agents.declarations import unknown_name
+from itinerant.agents.validation import unknown_name
 from itinerant.batch.conditions import run_conditions
 from itinerant.batch.replication import (
     chaos,
@@ -53,8 +53,11 @@ def replicate(
     """Run the named experiments, or all, and judge their claims.
 
     Args:
+        names: As `itinerant replicate --list` gives them.
         settings: Parameters to use in place of the defaults, by model: `{"workshop": {"trust_decay": 0.5}}`.
         effort: Multiplies the number of seeds.
+        first_seed: Every condition's seeds count up from it.
+        workers: The number of processes. By default all cores are used.
         on_result: Is given each experiment's result as soon as there is one.
     """
     experiments, settings = chosen_experiments(names), settings or {}
@@ -92,5 +95,9 @@ def run_experiment(experiment: Experiment, runs: Runs, workers: int | None) -> R
 
 
 def claims_table(results: Iterable[Result]) -> pd.DataFrame:
-    """Every claim with its verdict, as in `claims.csv`."""
+    """Every claim with its verdict, as in `claims.csv`.
+
+    Args:
+        results: What `replicate` returned.
+    """
     return pd.concat([result.claims for result in results], ignore_index=True)

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from itinerant.analysis.figures.style import BLUE, VERMILION, new_figure
 from itinerant.batch.replication.experiment import Runs
-from itinerant.batch.replication.rule import Statistic, Studies, central_range, estimate, evaluate
+from itinerant.batch.replication.rule import Statistic, Studies, central_range, estimate, evaluate, value_of
 
 PASS_RATE = "Pass the paper's test\nas we read it\n(not evidence of chaos)"
 
@@ -38,7 +38,7 @@ def draw_estimates(
 
 
 def draw_paper(axes: Axes, places: Sequence[Any], printed: Iterable[str]) -> None:
-    values = [float(text.rstrip("%")) / (100 if text.endswith("%") else 1) for text in printed]
+    values = list(map(value_of, printed))
     axes.plot(places, values, "D", color=VERMILION, mfc="none", ms=7, label="Paper")
 
 

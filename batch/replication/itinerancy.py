@@ -8,7 +8,7 @@ from itinerant.analysis.alternation import mood_switches
 from itinerant.batch.replication.experiment import Batch, Experiment, Runs
 from itinerant.batch.replication.report import markdown_table
 from itinerant.batch.replication.rule import Bound, Number, Statement
-from itinerant.batch.replication.statistics import PASSES, descending, highest, lowest, mean, ranked
+from itinerant.batch.replication.statistics import PASSES, descending, highest, in_words, lowest, mean, ranked
 from itinerant.model import Model
 from itinerant.model.outcomes import Outcomes, series
 from itinerant.model.workshop.outcomes import LEAST_SWITCHES, late_behaviour
@@ -117,9 +117,8 @@ TABLE_7 = {
 def against_full(condition: str, outcome: str) -> Bound:
     """The full model exceeds this ablation or, for the full model itself, both."""
     others = ["linear", "K = 0"] if condition == "full" else [condition]
-    name = "pass rate" if outcome == PASSES else outcome.replace("_", " ")
     return descending(
-        f"Lead of the full model over {' and '.join(others)} in {name}",
+        f"Lead of the full model over {' and '.join(others)} in {in_words(outcome)}",
         mean("full", outcome),
         highest(mean(other, outcome) for other in others),
     )

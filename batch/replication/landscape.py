@@ -33,18 +33,11 @@ def from_every_start(conditions: Settings) -> Batch:
 def basin(condition: str, measure: str) -> Statistic:
     """A measure of the basin map, for which one seed is run from all 16 starts."""
 
-    def statistic(studies: Studies) -> np.ndarray:
-        maps = studies.derived(
-            lambda own: getattr(
-                basins(
-                    np.stack([own(f"{condition}, start {i}", "late_expression")[0] for i in range(16)], -1)
-                ),
-                measure,
-            )
-        )
-        return np.nanmean(maps, axis=1)
+    def of_each_seed(runs: Studies) -> np.ndarray:
+        rates = [runs(f"{condition}, start {index}", "late_expression")[0] for index in range(len(STARTS))]
+        return getattr(basins(np.stack(rates, axis=-1)), measure)
 
-    return statistic
+    return lambda studies: np.nanmean(studies.derived(of_each_seed), axis=1)
 
 
 def threshold_where(measure: str, choose: Callable[[np.ndarray], np.ndarray]) -> Statistic:

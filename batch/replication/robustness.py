@@ -57,9 +57,8 @@ UNLIKE = {
 
 def widest_spread(symbol: str) -> Statistic:
     def statistic(studies: Studies) -> np.ndarray:
-        kept = np.array([mean(f"{symbol} CV {spread:g}")(studies) for spread in SPREADS]) >= mean("alike")(
-            studies
-        )
+        rates = np.array([mean(f"{symbol} CV {spread:g}")(studies) for spread in SPREADS])
+        kept = rates >= mean("alike")(studies)
         return np.max(kept * np.array(SPREADS)[:, None], axis=0)
 
     return statistic

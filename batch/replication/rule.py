@@ -78,9 +78,8 @@ class Number:
     fitted: bool = False
 
     def judge(self, runs: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
-        is_percent = self.printed.endswith("%")
-        digits = len(self.printed.rstrip("%").partition(".")[2]) + 2 * is_percent
-        paper = round(float(self.printed.rstrip("%")) / (100 if is_percent else 1), digits)
+        digits = len(self.printed.rstrip("%").partition(".")[2]) + 2 * self.printed.endswith("%")
+        paper = round(value_of(self.printed), digits)
         # Each study is rounded as the paper would have printed it.
         low, high = central_range(evaluate(self.statistic, Studies(runs, self.size)).round(digits))
         verdict = "reproduced" if low - 1e-12 <= paper <= high + 1e-12 else "not_reproduced"
@@ -131,6 +130,10 @@ def _row(claim: Claim, paper: str, ours: float, low: float, high: float, verdict
         "fitted": claim.fitted,
         "verdict": verdict,
     }
+
+
+def value_of(printed: str) -> float:
+    return float(printed.rstrip("%")) / (100 if printed.endswith("%") else 1)
 
 
 def evaluate(statistic: Statistic, studies: Studies) -> np.ndarray:

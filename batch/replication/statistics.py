@@ -34,9 +34,12 @@ def descending(meaning: str, *statistics: Statistic) -> Bound:
     return Bound(meaning, lowest(minus(*pair) for pair in pairwise(statistics)), above=0)
 
 
+def in_words(outcome: str) -> str:
+    return "pass rate" if outcome == PASSES else outcome.replace("_", " ")
+
+
 def ranked(outcome: str, *conditions: str) -> Bound:
     """The mean outcome falls from each condition to the next."""
-    name = "pass rate" if outcome == PASSES else outcome.replace("_", " ")
     gap = "Gap" if len(conditions) == 2 else "Least gap"
-    meaning = f"{gap} in {name}, in the order {'; '.join(conditions)}"
+    meaning = f"{gap} in {in_words(outcome)}, in the order {'; '.join(conditions)}"
     return descending(meaning, *(mean(condition, outcome) for condition in conditions))

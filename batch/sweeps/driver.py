@@ -1,6 +1,5 @@
 """Runs a sweep from its plan to its table, in memory or in a folder that can be resumed."""
 
-import math
 import os
 import sys
 import time
@@ -16,9 +15,10 @@ import pyarrow as pa
 
 from itinerant.batch.entries import Source
 from itinerant.batch.sweeps import provenance
-from itinerant.batch.sweeps.jobs import Job, Measure, Result, runs_table
+from itinerant.batch.sweeps.jobs import Measure, Result, runs_table
 from itinerant.batch.sweeps.plan import Plan
 from itinerant.batch.sweeps.reads import add_reads
+from itinerant.batch.sweeps.resuming import continued
 from itinerant.batch.sweeps.store import (
     MANIFEST,
     StoredSweep,
@@ -34,7 +34,6 @@ from itinerant.model.settings import whole_number
 
 REPORTS = ("summary.csv", "two_groups.csv", "differences.csv", "sensitivity.csv", "figure.png", "runs.csv")
 MOST_WAITING = 2048  # runs that are finished but not yet stored
-REPLAYED_RUNS, REPLAY_SECONDS = 200, 3.0
 
 
 def sweep(
@@ -67,7 +66,7 @@ def sweep(
     if out is None:
         frame = runs.in_memory()
     else:
-        with runs.into(Path(out)):
+        with runs.into(Path(out).expanduser()):
             frame = load_sweep(out)
     if len(errors := frame["error"].dropna()):
         warnings.warn(
@@ -106,10 +105,10 @@ class Sweep:
         self.plan.own_code = self.plan.own_code or self.plan.find_own_code()  # there may be patches
         record = provenance.record(self.plan)
         with writing_to(folder, REPORTS):
-            if (folder / MANIFEST).exists():
-                record = self._continued(StoredSweep(folder), record)
+            if before := StoredSweep(folder) if (folder / MANIFEST).exists() else None:
+                record = continued(self.plan, before, record)
             self.files = {os.path.abspath(folder / name): found for name, found in record["files"].items()}
-            if not (folder / MANIFEST).exists() or StoredSweep(folder).manifest != record:
+            if not before or before.manifest != record:
                 write_manifest(folder, record)
             stored = StoredSweep(folder)
             done = stored.succeeded(*tables_for(self.plan.trajectories))
@@ -134,57 +133,6 @@ class Sweep:
             after = self.plan.find_own_code().digests
             changing = [name for name in {**before, **after} if before.get(name) != after.get(name)]
             stored.amend("own_code", dict.fromkeys(changing, provenance.CHANGING))
-
-    def _continued(self, stored: StoredSweep, record: dict[str, Any]) -> dict[str, Any]:
-        """The manifest with which to go on. Raises if going on could mix two different things."""
-        provenance.check_plan(stored.manifest, record, self.plan, stored.folder)
-        if len(dropped := np.setdiff1d(stored.seeds, self.plan.seeds)):
-            raise ValueError(
-                f"The sweep in {stored.folder} has {len(stored.seeds):,} seeds, and this plan leaves "
-                f"some out, such as {dropped[0]}. Seeds can only be added. {provenance.ANOTHER_FOLDER}"
-            )
-        if not stored.succeeded("runs").any():  # nothing to mix with, so a mended class may take over
-            return record
-        provenance.check_code(stored.manifest, record, stored.folder)
-        known, (now,) = stored.manifest["environments"], record["environments"]
-        if now != known[-1] or record["own_code"] or record["plan"] != stored.manifest["plan"]:
-            self._replay(stored)
-        changing = {k: v for k, v in stored.manifest.get("own_code", {}).items() if v == provenance.CHANGING}
-        return record | {
-            "own_code": record["own_code"] | changing,
-            "files": stored.manifest.get("files", {}),
-            "environments": known + [now] * (now != known[-1]),
-        }
-
-    def _replay(self, stored: StoredSweep) -> None:
-        """Repeat one stored run of each condition, then of other cells for a few seconds, and compare."""
-        plan, numbers = self.plan, np.flatnonzero(stored.succeeded("runs"))
-        conditions = numbers % plan.n_cells // (plan.n_cells // len(plan.conditions))
-        firsts = numbers[np.unique(conditions, return_index=True)[1]]
-        shuffled = np.random.default_rng(0).choice(numbers, min(10**5, len(numbers)), replace=False)
-        by_cell = shuffled[np.sort(np.unique(shuffled % plan.n_cells, return_index=True)[1])]
-        others = [*by_cell[:REPLAYED_RUNS].tolist(), *shuffled[:REPLAYED_RUNS].tolist()]
-        chosen: dict[int, Any] = dict.fromkeys([*firsts.tolist(), *others])
-        for table in stored.windows():
-            table = table.filter(np.isin(stored.numbers(table), list(chosen)))
-            chosen |= zip(stored.numbers(table).tolist(), table.to_pylist(), strict=True)
-        deadline = time.monotonic() + REPLAY_SECONDS
-        for place, before in enumerate(chosen.values()):
-            if place >= len(firsts) and time.monotonic() > deadline:
-                break
-            number = np.array([np.searchsorted(plan.seeds, before["seed"]) * plan.n_cells + before["cell"]])
-            result = Job.of(plan, number).run()
-            plan.reads |= result.reads
-            (after,) = runs_table(plan, number, result.rows).to_pylist()
-            # A later release may add outcomes, but a measure must keep its columns.
-            for name in ("error", *before, *(after if plan.measure else ())):
-                if not _agree(before.get(name), after.get(name)):
-                    raise ValueError(
-                        f"The code no longer gives the results stored in {stored.folder}: with seed "
-                        f"{before['seed']} in cell {before['cell']}, {name} was {before.get(name)!r} and "
-                        f"is now {after.get(name)!r}. Either code has been edited, or yours draws random "
-                        f"numbers without the model's seed. {provenance.ANOTHER_FOLDER}"
-                    )
 
     def _run(self, done: np.ndarray, store: Callable[[dict[str, pa.Table]], None]) -> None:
         waiting: list[tuple[np.ndarray, Result]] = []
@@ -223,15 +171,6 @@ class Sweep:
 
 def _path_from(folder: Path, path: str) -> str:
     return os.path.relpath(path, folder) if Path(path).drive == folder.absolute().drive else path
-
-
-def _agree(before: Any, after: Any) -> bool:
-    """Another processor may round a library's last digits differently."""
-    if isinstance(before, dict) and isinstance(after, dict):  # stored with the keys of all runs
-        return all(_agree(before.get(key), after.get(key)) for key in {**before, **after})
-    if isinstance(before, float) and isinstance(after, float):
-        return math.isclose(before, after, rel_tol=1e-9, abs_tol=1e-12) or repr(before) == repr(after)
-    return before == after or repr(before) == repr(after)
 
 
 @contextmanager

@@ -5,50 +5,35 @@ seed, so that an unfinished sweep has covered its cells evenly and more seeds co
 """
 
 import math
-import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pydantic
 
-from itinerant.agents.declarations import Parameters
-from itinerant.agents.validation import unknown_name, validated
+from itinerant.agents.validation import validated
 from itinerant.batch.entries import (
     CLASSES,
-    OPTIONS,
     Source,
-    as_list,
     blaming,
     dotted,
     nested,
-    network_from,
     read_measure,
     read_settings,
     read_source,
 )
+from itinerant.batch.sweeps.axes import Axis, sampled_axis, varied_axis
 from itinerant.batch.sweeps.fingerprints import OwnCode
-from itinerant.batch.sweeps.network_choices import with_networks_read
+from itinerant.batch.sweeps.network_choices import CHOICES
 from itinerant.batch.sweeps.plan_file import MAX_CELLS, MAX_RUNS, PlanFile, read_seeds, read_values
 from itinerant.batch.sweeps.reads import Reads, watching
-from itinerant.batch.sweeps.samples import Sample
+from itinerant.batch.sweeps.shared_settings import SharedSettings
 from itinerant.model import MODELS, Model
-from itinerant.model.network_interventions import newcomer_classes
-from itinerant.model.networks import load_network
-from itinerant.model.user_code import classes_in, find_classes, find_model, loading_once, slip
+from itinerant.model.network_interventions import SetTies, newcomer_classes
+from itinerant.model.user_code import classes_in, find_model, loading_once, slip
 
 MAX_TRAJECTORY_ROWS = 20_000_000  # of one run
-
-
-@dataclass
-class Axis:
-    """One dimension of the design: at each place along it, what the table shows and what the model gets."""
-
-    labels: dict[str, pa.Array]
-    values: Mapping[str, Any]
 
 
 class Plan:
@@ -56,18 +41,20 @@ class Plan:
         given, self.folder = read_source(source)
         self.reads: Reads = set()
         with loading_once():
-            entries = self._read_entries(with_networks_read(given, self.folder))
+            entries = self._read_entries(given)
             self.measure = read_measure(entries, measure, self.folder)
             vary = {name: read_values(name, values) for name, values in dotted(entries.vary).items()}
             self.sample = entries.sample
-            self._networks: dict[Any, Any] = {}
             ranges = self.sample.ranges if self.sample else {}
-            self._read_conditions(entries, {"[vary]": vary, "[sample.ranges]": ranges})
-        self.steps = entries.steps or self.model.description.steps
+            changing = {"[vary]": vary, "[sample.ranges]": ranges}
+            shared = SharedSettings(self.model, entries, changing, self.folder)
+        self.conditions, self.steps, self._models = shared.by_condition, shared.steps, shared.models
         self.seeds = read_seeds(entries.seeds)
         self.diagnose, self.trajectories = entries.diagnose, entries.trajectories
         self.record_agents = entries.record_agents or self.trajectories == "agents"
-        self._lay_out(vary, has_conditions=entries.conditions is not None)
+        self._lay_out(vary, shared, has_conditions=entries.conditions is not None)
+        with blaming("[set]"):
+            shared.networks.check_used()
         self.most_agents = max(map(self._check, range(self.n_cells)))
         rows = (self.steps + 1) * (self.most_agents if self.trajectories == "agents" else 1)
         if self.trajectories and rows > MAX_TRAJECTORY_ROWS:
@@ -86,9 +73,13 @@ class Plan:
             self.model = find_model(given["model"], self.folder)
             for name in given.keys() & self.model.description.parameters.model_fields.keys():
                 raise ValueError(f"{name} is a parameter, so it belongs under [set] or [vary].")
+            for name in given.keys() & CHOICES.keys():
+                raise ValueError(f"{name} belongs under [set], or in a table under [conditions].")
         return validated(PlanFile, given, "entry")
 
-    def _lay_out(self, vary: Mapping[str, Sequence[Any]], has_conditions: bool) -> None:
+    def _lay_out(
+        self, vary: Mapping[str, Sequence[Any]], shared: SharedSettings, has_conditions: bool
+    ) -> None:
         self.shape = (
             len(self.conditions),
             *map(len, vary.values()),
@@ -102,9 +93,9 @@ class Plan:
                 f"{MAX_CELLS:,} and {MAX_RUNS:,}. Use fewer seeds or [vary] values, or a smaller [sample]."
             )
         names = {"condition": pa.array(list(self.conditions))} if has_conditions else {}
-        self.axes = [Axis(names, {}), *(self._varied(name, values) for name, values in vary.items())]
+        self.axes = [Axis(names, {}), *(varied_axis(name, values, shared) for name, values in vary.items())]
         if self.sample:
-            self.axes.append(self._sampled(self.sample))
+            self.axes.append(sampled_axis(self.sample, shared))
         self.varied = list(vary)
         self._bases = list(self.conditions.values())
         self.first_cells = range(0, self.n_cells, self.n_cells // len(self.conditions))  # of each condition
@@ -156,128 +147,14 @@ class Plan:
             if isinstance(error, ValueError) and not slip(error):
                 raise
 
-    def _read_conditions(self, entries: PlanFile, changing: Mapping[str, Mapping[str, Any]]) -> None:
-        """Give each condition, or the only one, all the settings that its cells share."""
-        conditions = entries.conditions or {"": {}}
-        places = {name: f"[conditions.{name}]" for name in conditions}
-        tables = {"the plan": {name: getattr(entries, name) for name in OPTIONS}, "[set]": entries.set}
-        tables |= {place: conditions[name] for name, place in places.items()}
-        for place, table in tables.items():
-            with blaming(place):
-                tables[place] = {
-                    name: self._value(name, v) for name, v in dotted(table).items() if v is not None
-                }
-        merged = [tables["the plan"] | tables["[set]"] | tables[place] for place in places.values()]
-        joining = [each for table in tables.values() for each in table.get("interventions", ())]
-        self._models = list(
-            dict.fromkeys(
-                self.model.with_classes(m.get("agent_class"), m.get("world_class"), joining) for m in merged
-            )
-        )
-        self._owners = {
-            name: model.description.parameters
-            for model in self._models
-            for name in model.description.parameters.declared()
-        }
-        for place, table in tables.items():
-            with blaming(place):
-                for name in table:
-                    self._check_name(name, OPTIONS)
-        for place, changed in changing.items():
-            for name in changed:
-                with blaming(place):
-                    self._check_name(name, ())
-                if others := [other for other, names in tables.items() if name in names]:
-                    raise ValueError(f"{name} is in both {others[0]} and {place}. Keep one.")
-            tables[place] = dict(changed)
-        self.conditions: dict[str, dict[str, Any]] = {}
-        for name, place in places.items():
-            layers = tables["the plan"], tables["[set]"], tables[place]
-            self.conditions[name] = settings = layers[0] | layers[1] | layers[2]
-            if interventions := [each for layer in layers for each in layer.get("interventions", ())]:
-                settings["interventions"] = interventions
-
-    def _check_name(self, name: str, options: Sequence[str]) -> None:
-        if name in self._owners or name in options or name.startswith("heterogeneity."):
-            return
-        if name in OPTIONS:
-            raise ValueError(f"{name} cannot be varied here. Give each value a table under [conditions].")
-        if name in PlanFile.model_fields:
-            raise ValueError(
-                f"{name} is not a parameter. It belongs at the top of the plan, above any table."
-            )
-        raise unknown_name(name, [*self._owners, *options])
-
-    def _with_class(self, intervention: Any) -> Any:
-        if not (isinstance(intervention, Mapping) and "agent_class" in intervention):
-            return intervention
-        return {
-            **intervention,
-            "agent_class": find_classes(intervention["agent_class"], "agent_class", self.folder),
-        }
-
-    def _value(self, name: str, value: Any) -> Any:
-        """A setting with the files that it names read, once for the whole sweep."""
-        if name in CLASSES:
-            return find_classes(value, name, self.folder)
-        if name == "interventions":
-            return [self._with_class(each) for each in as_list(name, value)] if value else []
-        if isinstance(value, list | range | np.ndarray):
-            raise ValueError(f"{name} takes one value, not a list. To try several, list them under [vary].")
-        if name != "network":
-            return value
-        if not isinstance(value, str | os.PathLike):
-            return load_network(value)
-        if value not in self._networks:
-            self._networks[value] = load_network(network_from(self.folder, value))
-        return self._networks[value]
-
-    def _varied(self, name: str, given: Sequence[Any]) -> Axis:
-        with blaming("[vary]"):
-            values = [self._value(name, value) for value in given]
-            if name == "network":
-                labels = [
-                    str(each)
-                    if isinstance(each, str | os.PathLike)
-                    else getattr(each, "name", "") or f"graph {place}"
-                    for place, each in enumerate(given, start=1)
-                ]
-            else:
-                labels = values = [self._typed(name, value) for value in values]
-            if name == "heterogeneity":
-                labels = [str(value) for value in values]
-            if len(set(labels)) < len(labels):
-                raise ValueError(f"{name} lists a value twice.")
-        return Axis({name: pa.array(labels)}, {name: values})
-
-    def _typed(self, name: str, value: Any) -> Any:
-        """`value` as the model will hold it. How it goes with other parameters is checked cell by cell."""
-        value = value.item() if isinstance(value, np.generic) else value
-        is_spread = name.startswith("heterogeneity.")
-        try:
-            return _checker(self._owners.get(name), name)(value)
-        except pydantic.ValidationError:
-            allowed = "a number" if is_spread else self._owners[name].declared()[name].allowed
-            raise ValueError(f"{name} must be {allowed}, not {value!r}.") from None
-
-    def _sampled(self, sample: Sample) -> Axis:
-        whole = {}
-        with blaming("[sample.ranges]"):
-            for name, ends in sample.ranges.items():
-                kinds = {type(self._typed(name, end)) for end in ends}
-                if not kinds <= {int, float}:
-                    raise ValueError(f"{name} is not a number. Put it under [vary].")
-                whole[name] = kinds == {int}
-        columns = sample.columns(whole)
-        return Axis({name: pa.array(values) for name, values in columns.items()}, columns)
-
     def _check(self, cell: int) -> int:
         """Raise if the cell's model could not be built. Returns its number of agents."""
         try:
             settings = self.settings(cell)
             parameters, interventions = read_settings(self.model, settings)
             for intervention in interventions:
-                if intervention.step >= self.steps:
+                # Ties that are set after the last step still count in the summary.
+                if intervention.step >= self.steps + isinstance(intervention, SetTies):
                     raise ValueError(
                         f"An intervention at step {intervention.step} would do nothing in {self.steps} steps."
                     )
@@ -292,10 +169,3 @@ class Plan:
 @cache
 def _usual_size(model: type[Model]) -> int:
     return model(rng=0, record_agents=False).network.size
-
-
-@cache
-def _checker(parameters: type[Parameters] | None, name: str) -> Callable[[Any], Any]:
-    field = parameters.model_fields[name] if parameters else None
-    kind: Any = Annotated[field.annotation, *field.metadata] if field else float
-    return pydantic.TypeAdapter(kind, config={"allow_inf_nan": False}).validate_python

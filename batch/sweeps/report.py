@@ -1,6 +1,7 @@
 """A sweep's runs, for people: tables with 95% intervals, and the figure that suits the design."""
 
 import math
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from itinerant.agents.declarations import unknown_name
+from itinerant.agents.validation import unknown_name
 from itinerant.analysis.sensitivity import INDICES, sensitivity
 from itinerant.analysis.sweep_tables import (
     as_numbers,
@@ -36,6 +37,12 @@ class SweepReport:
         outcomes: Any of its numeric or true-or-false columns; by default, the model's main ones.
 
     Print it to read it. Its tables are `summary`, `two_groups`, `differences` and `sensitivity`.
+
+    Examples:
+        >>> from itinerant.batch import sweep
+        >>> runs = sweep({"model": "ising", "steps": 20, "seeds": 3, "vary": {"field": [-9, 9]}})
+        >>> SweepReport(runs, ["mean_expression"]).summary["estimate"].tolist()
+        [0.0, 1.0]
     """
 
     def __init__(self, runs: pd.DataFrame, outcomes: Sequence[str] | None = None) -> None:
@@ -47,6 +54,12 @@ class SweepReport:
         for name in names:
             if name not in runs:
                 raise unknown_name(name, runs.columns, "outcome")
+            try:
+                as_numbers(runs[name])
+            except (ValueError, TypeError):
+                raise ValueError(
+                    f"{name} holds neither numbers nor true and false, so it has no mean."
+                ) from None
         if not names:
             raise ValueError("No run has succeeded, so there is nothing to report.")
         self.outcomes = {name: meanings.get(name, name) for name in names}
@@ -142,8 +155,13 @@ class SweepReport:
             blocks.append("\n".join(meanings))
         return "\n\n".join(blocks)
 
-    def save(self, folder: Path) -> list[str]:
-        """Write the tables and the figure, and return the files' names."""
+    def save(self, folder: str | os.PathLike[str]) -> list[str]:
+        """Write the tables as CSV and the figure as PNG, and return the files' names.
+
+        Args:
+            folder: It is made if need be. An earlier report in it is replaced.
+        """
+        (folder := Path(folder).expanduser()).mkdir(parents=True, exist_ok=True)
         tables = {f"{name}.csv": getattr(self, name) for name in TABLES}
         tables = {name: table for name, table in tables.items() if table is not None}
         for name, table in tables.items():

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -93,7 +94,7 @@ class StoredSweep:
     """What a folder holds, finished or not."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).expanduser()
         path = self.folder / MANIFEST
         if not path.is_file():
             raise ValueError(f"{self.folder} holds no sweep: it has no {MANIFEST}.")
@@ -190,16 +191,13 @@ class StoredSweep:
 
     def merge(self) -> None:
         for name in (name for name in TABLES if self.parts(name)):
-            windows = self.windows(name)
-            window: pa.Table | None = next(windows)
-            assert window is not None
+            first = next(windows := self.windows(name))
             with (
                 atomically(self.folder / f"{name}.parquet") as file,
-                pq.ParquetWriter(file, window.schema) as out,
+                pq.ParquetWriter(file, first.schema) as out,
             ):
-                while window is not None:
+                for window in chain([first], windows):
                     out.write_table(window, row_group_size=len(window))
-                    window = next(windows, None)
             for path in self.parts(name):  # oldest first, so that no failure outlasts its successful retry
                 path.unlink()
         if (self.folder / PARTS).exists() and not any((self.folder / PARTS).iterdir()):

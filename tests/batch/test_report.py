@@ -70,6 +70,16 @@ def test_the_report_shows_the_two_groups_that_a_mean_hides(tmp_path):
     assert "20 runs around 0.015" in str(report) and "two_groups.csv" in report.save(tmp_path)
 
 
+def test_a_report_is_saved_in_a_new_folder_named_by_text(tmp_path):
+    names = SweepReport(sweep(SMALL)).save(f"{tmp_path}/new/report")
+    assert sorted(names) == sorted(path.name for path in (tmp_path / "new/report").iterdir())
+
+
+def test_a_column_of_words_is_no_outcome():
+    with pytest.raises(ValueError, match="mood holds neither numbers"):
+        SweepReport(sweep(SMALL, measure=lambda model: {"mood": "calm"}), "mood")
+
+
 @pytest.mark.parametrize("name", ["error", "cell"])
 def test_a_measure_cannot_take_one_of_the_tables_own_columns(name):
     with pytest.raises(ValueError, match=f"returns '{name}'.*Rename it"):

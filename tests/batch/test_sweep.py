@@ -22,6 +22,7 @@ from itinerant.batch.sweeps.pools import LocalPool
 from itinerant.batch.sweeps.workers import Dealer
 from itinerant.cli import main
 from itinerant.model import MODELS, CultureModel, WorkshopModel
+from itinerant.model.contacts import contact_windows
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SMALL = {"model": "workshop", "steps": 30, "seeds": 2, "diagnose": False}
@@ -112,6 +113,34 @@ def test_files_are_found_beside_the_plan(tmp_path):
     (tmp_path / "ties.csv").write_text("source,target\nAna,Bo\nAna,Cy\n")
     with pytest.raises(ValueError, match=r"different plan: vary\.network"):
         sweep(tmp_path / "plan.toml", tmp_path / "out")
+
+
+CONTACTS = "time,source,target\n0,Ann,Bob\n20,Bob,Cy\n4000,Ann,Cy\n8000,Bob,Cy\n11000,Ann,Bob\n"
+
+
+@pytest.mark.parametrize(("steps", "taken"), [(None, 7), (2, 2), (30, 30)])
+def test_a_list_of_contacts_gives_the_models_own_runs_and_resumes(steps, taken, tmp_path):
+    (file := tmp_path / "contacts.csv").write_text(CONTACTS)
+    pulse, out = PULSE | {"step": 1}, tmp_path / "out"
+    conditions = {"hours": {}, "halves": {"network_window": 1800}, "fixed": {"network": "complete"}}
+    shared = {"network": str(file), "network_window": 3600, "network_time": "time"}
+    plan = SMALL | {"steps": steps, "set": shared, "conditions": conditions, "interventions": [pulse]}
+    sweep(plan | {"seeds": 1}, out, workers=1)
+    rows = sweep(plan, out, workers=1).to_dict("records")[3:]
+    for row, window in zip(rows[:2], (3600, 1800), strict=True):
+        found = contact_windows(file, window)
+        arguments = {"network": found.network, "interventions": [pulse, *found.interventions]}
+        assert_row(row, stepped(WorkshopModel, taken, rng=1, **arguments))
+    assert_row(rows[2], stepped(WorkshopModel, taken, rng=1, network="complete", interventions=[pulse]))
+    file.write_text(CONTACTS.replace("4000,Ann", "4000,Bob"))
+    with pytest.raises(ValueError, match=r"different plan: hours\.interventions"):
+        sweep(plan, out)
+
+
+def test_choices_under_set_leave_named_networks_alone(tmp_path):
+    (file := tmp_path / "ties.csv").write_text("name,friend,rival\nAna,Bo,Cy\nBo,Ana,Di\n")
+    plan = {"set": {"network_columns": ["name", "rival"]}, "vary": {"network": [file, "karate_club"]}}
+    assert list(sweep(SMALL | plan | {"seeds": 1})["n_agents"]) == [4, 34]
 
 
 def test_numpy_values_and_graphs_can_be_given():
@@ -288,6 +317,17 @@ def sampled(**entries):
         ({"set": {"steps": 3}}, "top of the plan"),
         ({"set": {"n_agents": [3, 4]}}, r"n_agents.*list.*\[vary\]"),
         ({"set": {"network": "missing.csv"}}, r"\[set\].*missing.csv"),
+        ({"set": {"window": 60}}, "Did you mean 'network_window'"),
+        ({"network_window": 60}, r"belongs under \[set\]"),
+        ({"set": {"network_window": 60}}, "network_window can be chosen only for a file"),
+        (
+            {"conditions": {"a": {"network": "complete", "network_window": 60}}},
+            r"conditions.a.*only for a file",
+        ),
+        ({"set": {"network": "a.csv", "network_time": "day"}}, "goes with network_window"),
+        ({"set": {"network": "a.csv", "network_window": 0}}, "window must be a length of time"),
+        ({"vary": {"network_window": [60]}}, r"under \[conditions\]"),
+        ({"set": {"network_window": 60}, "vary": {"network": ["a.csv"]}}, r"under \[conditions\]"),
         ({"vary": {"trust_decay": [0.5, 1.5]}}, "trust_decay must be.*not 1.5"),
         ({"vary": {"trust_decay": [float("nan")]}}, "trust_decay must be"),
         ({"vary": {"trust_decay": []}}, "trust_decay is an empty list"),
