@@ -25,6 +25,7 @@ class Axis:
 
 
 def varied_axis(name: str, given: Sequence[Any], shared: SharedSettings) -> Axis:
+    labels: list[Any]
     with blaming("[vary]"):
         if name == "network":
             if "window" in shared.networks.shared:
@@ -33,7 +34,7 @@ def varied_axis(name: str, given: Sequence[Any], shared: SharedSettings) -> Axis
             labels = [_network_label(each, place) for place, each in enumerate(given, start=1)]
         else:
             values = [_typed(shared.owners.get(name), name, value) for value in given]
-            labels = list(map(str, values)) if name == "heterogeneity" else values  # type: ignore[arg-type]
+            labels = list(map(str, values)) if name == "heterogeneity" else values
         if len(set(labels)) < len(labels):
             raise ValueError(f"{name} lists a value twice.")
     return Axis({name: pa.array(labels)}, {name: values})

@@ -46,7 +46,7 @@ class Plan:
             vary = {name: read_values(name, values) for name, values in dotted(entries.vary).items()}
             self.sample = entries.sample
             ranges = self.sample.ranges if self.sample else {}
-            changing = {"[vary]": vary, "[sample.ranges]": ranges}
+            changing: dict[str, Any] = {"[vary]": vary, "[sample.ranges]": ranges}
             shared = SharedSettings(self.model, entries, changing, self.folder)
         self.conditions, self.steps, self._models = shared.by_condition, shared.steps, shared.models
         self.seeds = read_seeds(entries.seeds)

@@ -36,7 +36,7 @@ class SharedSettings:
         joining = [each for table in self._tables.values() for each in table.get("interventions", ())]
         self.models = list(
             dict.fromkeys(
-                model.with_classes(*map(settings.get, CLASSES), joining)
+                model.with_classes(settings.get("agent_class"), settings.get("world_class"), joining)
                 for settings in self.by_condition.values()
             )
         )
