@@ -4,6 +4,7 @@ import nbformat
 from nbclient import NotebookClient
 
 CHECKS = """
+assert rates[f"seed {quiet_seed}"][200] == 0
 assert isinstance(view.model.agent_at(0), Facilitator) and view.model.steps == 400
 assert view.model.summary()["mean_expression"] > quiet.model.summary()["mean_expression"]
 assert any("override" in why(view.timelines[0], 0, step).index for step in range(1, 400, 5))
