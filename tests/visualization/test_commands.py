@@ -152,6 +152,15 @@ def test_a_slip_in_a_subclass_is_shown_and_the_run_survives():
     )
 
 
+def test_a_misspelt_attribute_is_shown_with_the_nearest_name():
+    class Hasty(WorkshopAgent):
+        def act(self):
+            self.action = int(self.stamna)
+
+    error = Viewer(agent_class=Hasty, interpreted=True).ask("advance", steps=1)["error"]
+    assert "Did you mean: 'stamina'?" in error and "int(self.stamna)" in error
+
+
 def test_the_notebook_view_runs_what_a_script_would():
     arguments = {"rng": 7, "n_agents": 9, "interventions": [{"step": 3, "kind": "pulse_trust", "value": 2}]}
     view, model = LiveView(WorkshopModel, **arguments), WorkshopModel(**arguments)
