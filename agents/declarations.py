@@ -38,13 +38,9 @@ class Declaration:
 
     @property
     def shown_default(self) -> str:
-        return (
-            f"{self.default:g}"
-            if self.kind is float
-            else "none"
-            if self.default == {}
-            else str(self.default).lower()
-        )
+        if self.kind is float:
+            return f"{self.default:g}"
+        return "none" if self.default == {} else str(self.default).lower()
 
     @property
     def allowed(self) -> str:
@@ -131,9 +127,13 @@ class Parameters(Checked):
         """The defaults overlaid with `values`. Raises a ValueError that names the first bad entry."""
         return validated(cls, values, "parameter", cls.declared())
 
+    def given(self) -> dict[str, Any]:
+        """Those that were not left to their defaults."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
     def changed(self, values: Mapping[str, Any]) -> Self:
         """A checked copy with `values` in place of the present ones."""
-        return self.checked({**{name: getattr(self, name) for name in self.model_fields_set}, **values})
+        return self.checked({**self.given(), **values})
 
     @pydantic.field_validator("heterogeneity", check_fields=False)
     @classmethod
@@ -199,10 +199,8 @@ class OwnParameter:
             raise ValueError("it must be a float, an int, a bool, or text with its choices=[...].")
         if kind is float and type(default) is int:
             default = float(default)
-        low, high = (
-            -UNBOUNDED if self.low is None else self.low,
-            UNBOUNDED if self.high is None else self.high,
-        )
+        low = -UNBOUNDED if self.low is None else self.low
+        high = UNBOUNDED if self.high is None else self.high
         slider = None
         if type(default) in (int, float):
             reach = max(3 * abs(default), 1)

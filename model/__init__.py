@@ -4,7 +4,7 @@ if __name__ != "itinerant.model":
     # A second copy under the bare name would lay out the agents' classes a second time.
     raise ImportError("Import this package as `itinerant.model`.")
 
-from itinerant.agents.declarations import unknown_name
+from itinerant.agents.validation import unknown_name
 from itinerant.model.base import Model
 from itinerant.model.culture.dyad import DyadModel
 from itinerant.model.culture.model import CultureModel

@@ -3,14 +3,15 @@
 import copy
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from itinerant.agents.base import Agent
-from itinerant.agents.declarations import Parameters, unknown_name
+from itinerant.agents.declarations import Parameters
 from itinerant.agents.machinery.native import IS_COMPILING
+from itinerant.agents.validation import unknown_name
 from itinerant.model import settings
 from itinerant.model.blueprint import Blueprint, Cast, blueprint_of, classes_of, first_sentence
 from itinerant.model.changes import Changes
@@ -23,11 +24,7 @@ from itinerant.model.engine.memory import Memory
 from itinerant.model.engine.names import AGENT, CLASS, WORLD
 from itinerant.model.engine.rows import Contact, World
 from itinerant.model.engine.runner import Runner
-from itinerant.model.interventions import (
-    Intervention,
-    check_people,
-    read_interventions,
-)
+from itinerant.model.interventions import Intervention, check_people, read_interventions
 from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import Network, generate_network
 from itinerant.model.steering import Steering
@@ -36,21 +33,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Attributes that a subclass might otherwise assign to for its own ends, each with the way to do that.
+_KEPT = "blueprint changes description grid history memory network parameters population runner world"
 RESERVED = dict.fromkeys(
-    (
-        "blueprint",
-        "changes",
-        "description",
-        "grid",
-        "history",
-        "memory",
-        "network",
-        "parameters",
-        "population",
-        "runner",
-        "world",
-    ),
-    "Choose another name; or to give the model a network, pass network= to its constructor",
+    _KEPT.split(), "Choose another name; or to give the model a network, pass network= to its constructor"
 ) | {"seed": "Give rng= to the constructor, or call model.reset_rng(seed)"}
 
 
@@ -232,9 +217,8 @@ class Model(Steering):
             cls.agent_base,
         )
         agents = tuple(dict.fromkeys(classes_of([usual, *some], cls.agent_base, "agent_class")))
-        later = classes_of(newcomer_classes(interventions), cls.agent_base, "A newcomer's class")
         (world,) = classes_of([world_class or cls.world_class], cls.world_base, "world_class")
-        return Cast(cls, agents, world, tuple(each for each in dict.fromkeys(later) if each not in agents))
+        return reduce(Cast.joined_by, newcomer_classes(interventions), Cast(cls, agents, world))
 
     @classmethod
     def with_classes(
@@ -250,9 +234,7 @@ class Model(Steering):
     def adopt_blueprint(self, blueprint: Blueprint) -> None:
         own = self.__dict__
         for name in ("initial_parameters", "_parameters"):
-            own[name] = blueprint.parameters.checked(
-                {each: getattr(own[name], each) for each in own[name].model_fields_set}
-            )
+            own[name] = blueprint.parameters.checked(own[name].given())
         own.update(blueprint=blueprint)
         self.memory.adopt_layout(blueprint.layout, self.agent_parameters())
         self.take_roster()

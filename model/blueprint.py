@@ -45,6 +45,11 @@ class Cast:
     def all_agents(self) -> tuple[type[Agent], ...]:
         return self.agents + self.newcomers
 
+    def joined_by(self, cls: Any) -> Self:
+        """This cast with a further class of newcomers, unless it has that class already."""
+        classes_of([cls], self.model.agent_base, "A newcomer's class")
+        return self if cls in self.all_agents else replace(self, newcomers=(*self.newcomers, cls))
+
 
 def blueprint_of(cast: Cast) -> "Blueprint":
     if not (found := _cached(cast))[0].is_current():
@@ -81,31 +86,28 @@ class Blueprint:
         self.layout.reduced = getattr, (self, "layout")
         # Whether a subclass gives a default to state that the world has just set
         self.resets_state = any(
-            defaults.keys() & self._our_state(table)
+            self.layout.defaults[cls].keys() & self._our_state(table)
             for table in (AGENT, WORLD)
             for cls in self.layout.classes[table]
-            for defaults in [self.layout.defaults[cls]]
         )
         self.description: Description = model.describe_classes(self)
         for name in self.description.columns.keys() & self.parameters.model_fields.keys():
             raise ValueError(f"{name} is both a parameter and a column. Rename one.")
-        self.attributes = {*self.parameters.model_fields, *self.layout.recorded} - {
-            "network",
-            "running",
-        }  # of the model
-        for each in self.passes:
-            owners = self.layout.classes[each.owner]
-            if each.table not in self.layout.classes or not all(
-                callable(getattr(cls, each.name, None)) for cls in owners
-            ):
-                raise ValueError(
-                    f"{model.__name__} lists the pass {each}, which {owners[0].__name__} does not have."
-                )
+        # What can be read and assigned to as an attribute of the model
+        self.attributes = {*self.parameters.model_fields, *self.layout.recorded} - {"network", "running"}
+        self._check_passes()
         bases = dict.fromkeys(
             base for cls in (model, cast.world, *cast.all_agents) for base in cls.__mro__[:-1]
         )
         self._spaces = [vars(cls) for cls in bases if not cls.__module__.startswith(("mesa.", "typing"))]
         self._snapshot = list(map(dict, self._spaces))
+
+    def _check_passes(self) -> None:
+        model, classes = self.cast.model.__name__, self.layout.classes
+        for each in self.passes:
+            for cls in classes[each.owner]:
+                if each.table not in classes or not callable(getattr(cls, each.name, None)):
+                    raise ValueError(f"{model} lists the pass {each}, which {cls.__name__} does not have.")
 
     def __reduce__(self) -> Any:
         return blueprint_of, (self.cast,)
@@ -256,12 +258,11 @@ class Blueprint:
             for name, words in columns.items()
             if self.layout.columns[WORLD][name].kind in NUMBERS and name not in about.columns
         }
+        is_described = columns.keys() & about.columns.keys()  # then in the order in which they are declared
         return replace(
             about,
             parameters=self.parameters,
-            columns={**columns, **about.columns}
-            if columns.keys() & about.columns.keys()
-            else {**about.columns, **columns},
+            columns={**columns, **about.columns} if is_described else {**about.columns, **columns},
             agent_columns={**about.agent_columns, **self.own_state(AGENT)},
             look=replace(
                 about.look, featured=(*added, *about.look.featured), charts={**about.look.charts, **charts}
@@ -282,12 +283,10 @@ def _with_default(field: FieldInfo, default: Any) -> FieldInfo:
         if not isinstance(each, Declaration):
             return each
         value = float(default) if type(each.default) is float and type(default) is int else default
-        slider = (
-            each.slider
-            and type(value) in (int, float)
-            and (min(each.slider[0], value), max(each.slider[1], value))
-        )
-        return replace(each, default=value, source="chosen", slider=slider or each.slider)
+        slider = each.slider
+        if slider and type(value) in (int, float):
+            slider = min(slider[0], value), max(slider[1], value)
+        return replace(each, default=value, source="chosen", slider=slider)
 
     made = pydantic.Field(default, description=field.description, validate_default=True)
     made.metadata += map(changed, field.metadata)

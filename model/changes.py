@@ -38,10 +38,7 @@ class Changes:
         self._places: dict[Hashable, int] = {}  # of newcomers
         self._numbered = network.size  # the next number for a newcomer without a name
         self._first_new_id = (-1, 0)  # a step, and the first `unique_id` given out since
-        self._cut: tuple[int, list[tuple[np.ndarray, np.ndarray]]] = (
-            -1,
-            [],
-        )  # a step, and the ties cut since
+        self._cut: tuple[int, list[Any]] = (-1, [])  # a step, and the keys and state of the ties cut since
 
     # Noting
 
@@ -141,11 +138,10 @@ class Changes:
                     continue
                 elif kind == requests.REMOVE_AGENT:
                     self._note_leaving(one)
+                elif kind == requests.TIE_NEWCOMER:
+                    self._note_tie(one, self.network.size + len(self.coming) - 1, True)
                 else:
-                    other = (
-                        self.network.size + len(self.coming) - 1 if kind == requests.TIE_NEWCOMER else other
-                    )
-                    self._note_tie(one, other, kind != requests.REMOVE_TIE)
+                    self._note_tie(one, other, kind == requests.ADD_TIE)
             self.carry_out()
         raise ValueError("Newcomers keep asking for more changes as they arrive.")
 
@@ -179,9 +175,8 @@ class Changes:
         if leaving or coming:
             self._change_members(places[: old.size], first, coming)
         model.lay_out_ties()
-        new_rows = {name: np.empty(0, dtype=int) for name in memory.tables} | {
-            AGENT: np.arange(first, len(nodes))
-        }
+        new_rows = {name: np.empty(0, dtype=int) for name in memory.tables}
+        new_rows[AGENT] = np.arange(first, len(nodes))
         if state is not None:
             new_rows |= self._restore_ties(state, sources)
         model.rewired(places[: old.size])
@@ -192,21 +187,15 @@ class Changes:
         ids = memory.raw(AGENT, "unique_id")
         if self._first_new_id[0] != model.history.rows:
             self._first_new_id = model.history.rows, model.agent_id_counter
-        for number in ids[places < 0][
-            ::-1
-        ].tolist():  # one who leaves before any step has seen it gives its id back
+        # One who leaves before any step has seen it gives its id back.
+        for number in reversed(ids[places < 0].tolist()):
             model.agent_id_counter -= number == model.agent_id_counter - 1 >= self._first_new_id[1]
         memory.keep_agents(places, first + len(coming))
         for index, each in enumerate(coming, first):
             memory.raw(AGENT, CLASS)[index] = model.agent_classes.index(each.cls)
-            memory.raw(AGENT, "unique_id")[index], model.agent_id_counter = (
-                model.agent_id_counter,
-                model.agent_id_counter + 1,
-            )
-            # By name, so that who else has joined makes no difference.
-            memory.raw(AGENT, LUCK)[index] = 2**40 + int.from_bytes(
-                hashlib.sha256(repr(each.node).encode()).digest()[:5]
-            )
+            memory.raw(AGENT, "unique_id")[index] = model.agent_id_counter
+            memory.raw(AGENT, LUCK)[index] = _luck_of(each.node)
+            model.agent_id_counter += 1
         model.seat_agents(slice(first, None), [each.values for each in coming])
 
     def _tie_cells(self) -> list[tuple[np.ndarray, Any]]:
@@ -250,6 +239,11 @@ class Changes:
         is_new = np.zeros(len(sources), dtype=bool)
         is_new[new] = True
         return {BOND: new, TIE: np.flatnonzero(is_new[self.model.memory.raw(TIE, "bond")])}
+
+
+def _luck_of(newcomer: Hashable) -> int:
+    """By name, so that who else has joined makes no difference. No founder's number is as high."""
+    return 2**40 + int.from_bytes(hashlib.sha256(repr(newcomer).encode()).digest()[:5])
 
 
 def _new_ties(

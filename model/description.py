@@ -19,9 +19,8 @@ class Offer:
     meaning: str
     # Each setting's label and first value. None stands for the selected agent's node.
     fields: Mapping[str, tuple[str, float | bool | None]] = field(default_factory=dict)
-    newcomer: str = (
-        ""  # for "add_agent": its name. It is tied to everyone, and `fields` are its own parameters
-    )
+    # For "add_agent": its name. It is tied to everyone, and `fields` are its own parameters.
+    newcomer: str = ""
 
 
 @dataclass(frozen=True)

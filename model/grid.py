@@ -31,6 +31,7 @@ class Grid(mesa.space.NetworkGrid):
 
     def show_agent(self, node: Hashable, agent: Any) -> None:
         """`agent` is None if it has left."""
-        nx.Graph.remove_node(self.G, node) if agent is None else nx.Graph.add_node(
-            self.G, node, agent=[agent]
-        )
+        if agent is None:
+            nx.Graph.remove_node(self.G, node)
+        else:
+            nx.Graph.add_node(self.G, node, agent=[agent])

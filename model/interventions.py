@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pydantic
 
-from itinerant.agents.declarations import Parameters, unknown_name
-from itinerant.agents.validation import Checked, validated
+from itinerant.agents.declarations import Parameters
+from itinerant.agents.validation import Checked, unknown_name, validated
 from itinerant.model.settings import MAX_SEED
 
 if TYPE_CHECKING:

@@ -14,13 +14,9 @@ def states_of(classes: Sequence[type], name: str, note: Any) -> list[Any]:
     """An enum's members, or a `Literal`'s; for other text, all that the classes are seen to assign."""
     if isinstance(note, type) and issubclass(note, Enum):
         return list(note)
-    found = (
-        get_args(note)
-        if get_origin(note) is Literal
-        else _given_to(classes, name, set())
-        if note is str
-        else ()
-    )
+    if note is not str and get_origin(note) is not Literal:
+        return []
+    found = _given_to(classes, name, set()) if note is str else get_args(note)
     return list(dict.fromkeys(each for each in found if type(each) is str and each))
 
 

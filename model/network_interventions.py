@@ -15,13 +15,9 @@ if TYPE_CHECKING:
 
 def as_node(data: Any) -> Hashable:
     """JSON turns a tuple, such as a node of a grid, into a list."""
-    node = (
-        tuple(map(as_node, data))
-        if isinstance(data, list | tuple)
-        else data.item()
-        if hasattr(data, "item")
-        else data
-    )
+    if isinstance(data, list | tuple):
+        return tuple(map(as_node, data))
+    node = data.item() if hasattr(data, "item") else data
     if node is None or not isinstance(node, Hashable):
         raise ValueError(f"{data!r} cannot be a node. Give a name or a number.")
     return node

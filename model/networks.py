@@ -9,9 +9,10 @@ from typing import Any, Self
 import networkx as nx
 import numpy as np
 
-from itinerant.agents.declarations import GENERATED_NETWORKS, MAX_AGENTS, unknown_name
+from itinerant.agents.declarations import GENERATED_NETWORKS, MAX_AGENTS
 from itinerant.agents.elementary import log
 from itinerant.agents.machinery.native import native
+from itinerant.agents.validation import unknown_name
 from itinerant.model.engine.collector import labels
 from itinerant.model.engine.noise import uniform
 
@@ -88,8 +89,10 @@ class Network:
             nodes, None if keys is None else np.column_stack([keys & (2**32 - 1), keys >> 32]), self.note
         )
         network._source = self._source
-        vars(network).update({"keys": keys} if keys is not None else {})
-        vars(network).update({"_indices": self._indices} if nodes is self.nodes else {})
+        if keys is not None:
+            network.keys = keys
+        if nodes is self.nodes:
+            network._indices = self._indices
         return network
 
     def index(self, node: Hashable) -> int:
@@ -149,12 +152,10 @@ def generate_network(topology: str, size: int, mean_degree: float, rewiring: flo
     if topology == "erdos_renyi":
         return Network(range(size), _random_pairs(size, degree / (size - 1), seed))
     if topology == "watts_strogatz":
-        return Network(
-            range(size), _pairs_of(nx.watts_strogatz_graph(size, int(degree), rewiring, seed=seed))
-        )
-    return Network(
-        range(size), _pairs_of(nx.barabasi_albert_graph(size, max(1, int(degree) // 2), seed=seed))
-    )
+        graph = nx.watts_strogatz_graph(size, int(degree), rewiring, seed=seed)
+    else:
+        graph = nx.barabasi_albert_graph(size, max(1, int(degree) // 2), seed=seed)
+    return Network(range(size), _pairs_of(graph))
 
 
 def _pairs_of(graph: nx.Graph) -> np.ndarray:

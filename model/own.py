@@ -7,15 +7,8 @@ from math import nan
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args, get_origin
 
 from itinerant.agents.base import Agent, Fixed, NetworkAgent
-from itinerant.agents.declarations import (
-    Parameters,
-    agent_count,
-    degree,
-    population,
-    rewired_share,
-    topology,
-    unknown_name,
-)
+from itinerant.agents.declarations import Parameters, agent_count, degree, population, rewired_share, topology
+from itinerant.agents.validation import unknown_name
 from itinerant.model.base import Model
 from itinerant.model.blueprint import Blueprint, Cast, first_sentence, in_words
 from itinerant.model.description import Belief, Choice, Description, Explanation, Look

@@ -10,7 +10,7 @@ from itinerant.model.base import Model
 from itinerant.model.engine.lanes import RUNS, Lanes
 from itinerant.model.engine.loose import Loose
 from itinerant.model.engine.memory import Memory, decoded
-from itinerant.model.engine.names import AGENT, LIKELIHOOD, OBSERVED, ON_OFFER, TIE, WORLD, ends
+from itinerant.model.engine.names import AGENT, LIKELIHOOD, OBSERVED, ON_OFFER, TIE, WORLD
 from itinerant.model.side_by_side import Starter, is_like, most_ties, program_of
 
 FIXED_GROUP = (
@@ -112,7 +112,7 @@ def _is_attribute(column: str) -> bool:
 
 
 def _cells_of(memory: Memory, agent: int) -> list[np.ndarray]:
-    rows = {AGENT: slice(agent, agent + 1), TIE: slice(*(memory.raw(AGENT, end)[agent] for end in ends(TIE)))}
+    rows = {AGENT: slice(agent, agent + 1), TIE: slice(*(each[agent] for each in memory.spans(TIE)))}
     return [
         memory.raw(table, name)[rows[table]]
         for table in rows
@@ -147,9 +147,7 @@ class InLanes(Particles):
             for table in (WORLD, *lanes.cells)
         }
         self._observed, self._on_offer = lanes.raw(AGENT, OBSERVED), lanes.raw(AGENT, ON_OFFER)
-        self._repeated = (
-            np.arange(len(self._observed) * RUNS) % count
-        )  # spare lanes repeat the first particles
+        self._repeated = np.arange(len(self._observed) * RUNS) % count  # spare lanes repeat the first ones
         self._chances = lanes.raw(AGENT, LIKELIHOOD)
 
     def step(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

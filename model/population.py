@@ -2,22 +2,22 @@
 
 import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import mesa
 import numpy as np
 
 from itinerant.agents.base import Agent
-from itinerant.agents.declarations import Parameters, unknown_name
+from itinerant.agents.declarations import Parameters
+from itinerant.agents.validation import unknown_name
 from itinerant.model import settings
-from itinerant.model.blueprint import Blueprint, blueprint_of, classes_of
+from itinerant.model.blueprint import Blueprint, blueprint_of
 from itinerant.model.changes import Changes
 from itinerant.model.engine import requests
 from itinerant.model.engine.history import History, Roster
 from itinerant.model.engine.memory import Memory
 from itinerant.model.engine.mesa_model import LazyModel
-from itinerant.model.engine.names import AGENT, BOND, CLASS, TIE, WORLD, ends
+from itinerant.model.engine.names import AGENT, BOND, CLASS, TIE, WORLD
 from itinerant.model.engine.noise import uniforms
 from itinerant.model.engine.passes import Pass, read_pass
 from itinerant.model.engine.rows import World
@@ -145,12 +145,6 @@ class Populated(LazyModel):
             agent_class: Its class; by default that of most agents.
             values: Parameters in which it differs from the others.
 
-        Args:
-            node: Its name; by default, the next unused number.
-            ties: The agents or nodes to tie it to.
-            agent_class: Its class; by default, the usual one.
-            values: Parameters of its own, by name.
-
         Examples:
             >>> from itinerant.model import WorkshopModel
             >>> model = WorkshopModel(rng=1)
@@ -189,8 +183,7 @@ class Populated(LazyModel):
         if cls is None:
             return cast.agents[0]
         if cls not in cast.all_agents:
-            classes_of([cls], self.agent_base, "A newcomer's class")
-            self.adopt_blueprint(blueprint_of(replace(cast, newcomers=(*cast.newcomers, cls))))
+            self.adopt_blueprint(blueprint_of(cast.joined_by(cls)))
         return cls
 
     # Laying out
@@ -201,12 +194,8 @@ class Populated(LazyModel):
         pairs = np.empty((0, 2), dtype=np.int64) if memory.unlisted else network.pairs
         memory.create(TIE, 2 * len(pairs))
         names = ("neighbour", "owner", "bond") if BOND in memory.tables else ("neighbour",)
-        list_neighbours(
-            pairs,
-            0,
-            *(memory.raw(AGENT, name) for name in ends(TIE)),
-            *(memory.raw(TIE, name) for name in names),
-        )
+        start, stop = memory.spans(TIE)
+        list_neighbours(pairs, 0, start, stop, *(memory.raw(TIE, name) for name in names))
         if BOND in memory.tables:
             memory.create(BOND, len(pairs))
             memory.raw(BOND, "first")[:], memory.raw(BOND, "second")[:] = pairs.T
@@ -275,7 +264,8 @@ class Populated(LazyModel):
             self.runner.run_once(start, rows)
             start = ()
             memory.apply_defaults(AGENT, slice(new[0] if new else memory.count(AGENT), None))
-            memory.apply_defaults(WORLD) if rows is None else None
+            if rows is None:
+                memory.apply_defaults(WORLD)
             with self.runner.holding_changes():
                 self._register(agents)
         self.runner.run_once((*start, *self.setup_passes(), *self.runner.passes[-1:] * (rows is None)), rows)
@@ -290,12 +280,8 @@ class Populated(LazyModel):
                 self._register(self._attach(range(self.memory.count(AGENT))), STOCK_INIT)
 
     def _attach(self, indices: Iterable[int]) -> list[Any]:
-        table, classes, nodes = (
-            self.memory.tables[AGENT],
-            self.blueprint.cast.all_agents,
-            self.changes.network.nodes,
-        )
-        kinds, agents = table.views[CLASS], []
+        table, classes = self.memory.tables[AGENT], self.blueprint.cast.all_agents
+        kinds, nodes, agents = table.views[CLASS], self.changes.network.nodes, []
         for index in indices:
             agents.append(agent := table.attach(classes[kinds[index]], index))
             vars(agent).update(model=self, pos=nodes[index])

@@ -124,11 +124,9 @@ def most_ties(networks: Sequence[Network], model: Model) -> int:
     if model.memory.unlisted:
         return 0
     size = networks[0].size
-    return (
-        size - 1
-        if size <= 8
-        else max(int(np.bincount(each.pairs.ravel(), minlength=1).max()) for each in networks)
-    )
+    if size <= 8:  # counting would cost more than the spare rows
+        return size - 1
+    return max(int(np.bincount(each.pairs.ravel(), minlength=1).max()) for each in networks)
 
 
 def _whole_models(
@@ -140,17 +138,8 @@ def _whole_models(
         if not (found := program_of(first)):  # type: ignore[assignment]
             return
         models = {lane: each for lane, each in models.items() if is_like(each, first, found)}
-        stop = min(
-            [
-                steps,
-                *(
-                    one.step
-                    for each in models.values()
-                    for one in each.interventions
-                    if one.step > first.steps
-                ),
-            ]
-        )
+        due = {one.step for each in models.values() for one in each.interventions}
+        stop = min(step for step in (*due, steps) if step > first.steps)
         lanes = Lanes(first.memory, most_ties([each.network for each in models.values()], first))
         lanes.load(first.memory)
         for lane, model in models.items():
@@ -233,12 +222,8 @@ class Starter:
                 self._become(*run)
                 drawn = network or model.make_network()
                 if run[1] is not settings or not place:
-                    is_fit, settings = (
-                        _fits(found, model)
-                        and _fits(self.start, model)
-                        and _whole_numbers(model) == self._shared,
-                        run[1],
-                    )
+                    is_fit = _fits(found, model) and _fits(self.start, model)
+                    is_fit, settings = is_fit and _whole_numbers(model) == self._shared, run[1]
                 if is_fit and unlisted == (drawn.is_complete and not model.lists_all_ties):
                     networks[place] = drawn
         if not networks:

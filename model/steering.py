@@ -6,7 +6,7 @@ from typing import Any
 
 from itinerant.agents.declarations import Parameters
 from itinerant.model import settings
-from itinerant.model.blueprint import Cast, blueprint_of, classes_of
+from itinerant.model.blueprint import blueprint_of
 from itinerant.model.engine.names import WORLD
 from itinerant.model.interventions import (
     Intervention,
@@ -60,11 +60,7 @@ class Steering(Stepping):
         cast = self.blueprint.cast
         parameters = self.initial_parameters
         if (cls := details.get("agent_class")) is not None and cls not in cast.all_agents:
-            classes_of([cls], self.agent_base, "A newcomer's class")
-            wider = blueprint_of(Cast(cast.model, cast.agents, cast.world, (*cast.newcomers, cls))).parameters
-            parameters = wider.checked(
-                {name: getattr(parameters, name) for name in parameters.model_fields_set}
-            )
+            parameters = blueprint_of(cast.joined_by(cls)).parameters.checked(parameters.given())
         return read_interventions([data], self.description.interventions, parameters)[0]
 
     def intervene(self, kind: str, **details: Any) -> None:

@@ -121,26 +121,28 @@ class Stepping(Populated):
 
     def take_own_step(self, step: Callable[[], None]) -> None:
         """If it activates the agents itself, that stands in for their turn, and the world's part follows."""
-        runner, turn = self.runner, self._turn()
-        runner.begin_step()
+        self.runner.begin_step()
         self._progress, self._owes_row = BEGUN, False
         try:
             step()
             if self._progress == TAKEN:
                 return
-            if self._progress == BEGUN and turn.start:
+            if self._progress == BEGUN and self._turn().start:
                 raise ValueError(
                     f"{type(self).__name__}.step must call super().step(), or activate all agents with "
                     'self.agents.do("step") or self.agents.shuffle_do("step").'
                 )
-            self._run_passes(
-                turn.stop if self._progress != ACTED else len(runner.passes) - 1, len(runner.passes)
-            )
+            self._respond()
             self.history.record()
             self._progress = TAKEN
             self.after_step()
         finally:
             self._progress = None
+
+    def _respond(self) -> None:
+        """The world's part of the step. If it has been taken already, it only measures again."""
+        last = len(self.runner.passes) - 1
+        self._run_passes(last if self._progress == ACTED else self._turn().stop, last + 1)
 
     def _run_passes(self, first: int, stop: int) -> None:
         self.changes.carry_out()
@@ -165,13 +167,10 @@ class Stepping(Populated):
         with self.runner.holding_changes():
             yield
         if name in ("step", TURN[-1]):
-            self._run_passes(
-                self._turn().stop if self._progress != ACTED else len(self.runner.passes) - 1,
-                len(self.runner.passes),
-            )
+            self._respond()
             self._progress = ACTED
 
-    def look_ahead(self, agent: Any) -> list[Any]:
+    def look_ahead(self, agent: Any) -> None:
         """Begin the next step and stop once every agent has acted. The model cannot go on afterwards."""
         self.keep_time(self.steps + 1)
-        return self.runner.look_ahead(agent, self._turn().stop or len(self.runner.passes))
+        self.runner.look_ahead(agent, self._turn().stop or len(self.runner.passes))

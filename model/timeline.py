@@ -10,8 +10,6 @@ from dataclasses import replace
 from enum import Enum
 from typing import Any
 
-import numpy as np
-
 from itinerant.model.base import Model
 from itinerant.model.description import Change, Explanation
 from itinerant.model.engine.names import AGENT
@@ -81,11 +79,8 @@ class Timeline:
     def fork(self, step: int) -> "Timeline":
         """A timeline that shares this one's past up to `step`, and its noise for ever."""
         fork = Timeline(self.at(step))
-        fork.first_step, fork.first_network, fork._spacing = (
-            self.first_step,
-            self.first_network,
-            self._spacing,
-        )
+        fork.first_step, fork.first_network = self.first_step, self.first_network
+        fork._spacing = self._spacing
         fork._checkpoints |= {early: kept for early, kept in self._checkpoints.items() if early < step}
         return fork
 
@@ -136,7 +131,7 @@ class Timeline:
         step = replay.steps
         for name in replay.description.columns:
             again, first = replay.history.world(name)[step], self.model.history.world(name)[step]
-            if not np.array_equal(again, first, equal_nan=True):
+            if again != first and (again == again or first == first):  # NaN is no difference
                 raise ValueError(
                     f"Step {step} cannot be replayed: {name} comes out differently. Change a model only with "
                     "set() and intervene(), and draw an agent's random numbers from self.noise."

@@ -15,6 +15,7 @@ from itinerant.model.description import Description, Look, Offer
 from itinerant.model.engine.noise import uniforms
 from itinerant.model.interventions import SetParameters
 from itinerant.model.network_interventions import NETWORK_CHANGES
+from itinerant.model.portrait import title_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -135,7 +136,7 @@ class CultureModel(ConversationModel):
     def figure(self) -> "Figure":
         from itinerant.analysis.figures.beliefs import culture_figure, series_figure
 
-        title = f"{self.description.title}, seed {self.seed}"
+        title = title_of(self)
         if not self.record_agents:
             table = self.datacollector.get_model_vars_dataframe()
             return series_figure(table, self.description.columns, title, self.marks())

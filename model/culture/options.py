@@ -4,7 +4,7 @@ import numpy as np
 
 from itinerant.model.culture.world import CONVERSATIONS, NEVER_MET, OPTIONS
 from itinerant.model.engine.memory import Memory
-from itinerant.model.engine.names import AGENT, TIE, ends
+from itinerant.model.engine.names import AGENT, TIE
 from itinerant.model.networks import Network
 
 OPTION, LEDGER, CONVERSATION = "option", "ledger", "conversation"
@@ -21,7 +21,7 @@ def lay_out(memory: Memory) -> None:
 
 def make_room(memory: Memory) -> None:
     """Move the options to a larger table. All get ample room, so that this is rarely needed."""
-    start, stop = (memory.raw(AGENT, name) for name in OPTIONS)
+    start, stop = memory.spans(OPTION)
     counts, today = stop - start, memory.raw(LEDGER, "n_conversations")
     needed, unmet = counts + today, memory.raw(OPTION, "people")[start + NEVER_MET]
     spare = today + np.maximum(needed // 2, 8 + int(needed.mean()))
@@ -30,7 +30,7 @@ def make_room(memory: Memory) -> None:
 
 def follow_network(memory: Memory, network: Network, places: np.ndarray) -> None:
     """Forget those who have left. A former neighbour is remembered, but cannot be visited."""
-    size, (start, stop) = network.size, (memory.raw(AGENT, name) for name in OPTIONS)
+    size, (start, stop) = network.size, memory.spans(OPTION)
     rows, owners = _rows(start, stop - start), np.repeat(np.arange(size), stop - start)
     is_person = rows != start[owners] + NEVER_MET
     partners = np.where(is_person, places[memory.raw(OPTION, "partner")[rows]], -1)
@@ -41,10 +41,8 @@ def follow_network(memory: Memory, network: Network, places: np.ndarray) -> None
     is_near = is_other if network.is_complete else is_other & np.isin(keys, network.keys)
     memory.raw(OPTION, "partner")[rows] = partners
     memory.raw(OPTION, "people")[rows[is_other]] = is_near[is_other]
-    counts, unmet = (
-        np.bincount(owners, minlength=size),
-        _degrees(memory) - np.bincount(owners[is_near], minlength=size),
-    )
+    counts = np.bincount(owners, minlength=size)
+    unmet = _degrees(memory) - np.bincount(owners[is_near], minlength=size)
     _renew_days(memory)
     _move(memory, rows, counts, np.maximum(counts, 2), np.minimum(unmet, FIRST_ROOM[0]))
     memory.raw(OPTION, "partner")[start], memory.raw(OPTION, "people")[start] = -1, unmet
@@ -53,7 +51,7 @@ def follow_network(memory: Memory, network: Network, places: np.ndarray) -> None
 
 
 def _degrees(memory: Memory) -> np.ndarray:
-    start, stop = (memory.raw(AGENT, name) for name in ends(TIE))
+    start, stop = memory.spans(TIE)
     return np.full(len(start), len(start) - 1) if memory.unlisted else stop - start
 
 

@@ -14,7 +14,8 @@ from itinerant.agents.base import Noise
 from itinerant.agents.culture.agent import Conversation, CultureAgent, Option
 from itinerant.agents.culture.parameters import CultureParameters
 from itinerant.agents.elementary import exp, sigmoid
-from itinerant.model.engine.rows import World, allot, ends, neighbours_of, pause, position
+from itinerant.model.engine.names import ends
+from itinerant.model.engine.rows import World, allot, neighbours_of, pause, position
 
 # What each random draw is for
 STRANGER, ADHERENCE, SENSITIVITY, COMMITMENT, STABILITY, VALENCE, OLD_BIAS, NEW_BIAS = range(-11, -19, -1)

@@ -44,11 +44,8 @@ def free_memory() -> int:
 
 def _limits() -> list[int]:
     """Those of this process's control groups, as Docker and Slurm set them, and Slurm's own."""
-    found = [
-        int(given) * 2**20
-        for given in [os.environ.get("SLURM_MEM_PER_NODE", "")]
-        if given.isdecimal() and int(given)
-    ]
+    megabytes = os.environ.get("SLURM_MEM_PER_NODE", "")
+    found = [int(megabytes) * 2**20] if megabytes.isdecimal() and int(megabytes) else []
     with suppress(OSError):
         for line in MEMBERSHIP.read_text().splitlines():
             group = Path(line.split(":", 2)[2].lstrip("/"))

@@ -185,11 +185,9 @@ def labels(nodes: Sequence[Any]) -> np.ndarray:
 
 
 def _joined(pieces: list[Any]) -> Any:
-    return (
-        [value for piece in pieces for value in piece]
-        if isinstance(pieces[0], list)
-        else np.concatenate(pieces)
-    )
+    if isinstance(pieces[0], list):
+        return [value for piece in pieces for value in piece]
+    return np.concatenate(pieces)
 
 
 def _taken(name: str) -> ValueError:

@@ -29,11 +29,8 @@ def lane_program(memory: Memory, passes: tuple[Pass, ...]) -> Program | None:
     if memory.count(AGENT) > MOST_AGENTS or not memory.cells.keys() <= TABLES:
         return None
     found = program(memory.layout, passes, fact)
-    return (
-        found
-        if all(each.classes == memory.layout.classes[each.source.table] for each in found.passes)
-        else None
-    )
+    is_whole = all(each.classes == memory.layout.classes[each.source.table] for each in found.passes)
+    return found if is_whole else None
 
 
 class Lanes:
@@ -62,9 +59,8 @@ class Lanes:
         """Tell each block's header where its columns are."""
         for block, header in enumerate(self.header):
             for name, cells in self.cells.items():
-                header[self.layout.slots[name], 0] = cells[block].ctypes.data + cells.strides[1] * np.arange(
-                    cells.shape[1]
-                )
+                offsets = cells.strides[1] * np.arange(cells.shape[1])
+                header[self.layout.slots[name], 0] = cells[block].ctypes.data + offsets
             for name, values in self.own.items():
                 header[self.layout.personal[name].slot, 0] = values[block].ctypes.data
             header[self.layout.counts[AGENT]] = self.size
@@ -81,26 +77,23 @@ class Lanes:
 
     def _tie_rows(self, memory: Memory) -> np.ndarray:
         """Where each of one run's ties lies here."""
-        start, stop = (memory.raw(AGENT, name) for name in ends(TIE))
+        start, stop = memory.spans(TIE)
         return np.arange(memory.count(TIE)) + np.repeat(
             np.arange(self.size) * self.room - start, stop - start
         )
 
     def load(self, memory: Memory, run: int | None = None) -> None:
         """Copy a model into one run's place, or into all."""
-        block, lane = (
-            (slice(None), slice(None))
-            if run is None
-            else (slice(run // RUNS, run // RUNS + 1), slice(run % RUNS, run % RUNS + 1))
-        )
+        block = lane = slice(None)
+        if run is not None:
+            block, lane = (slice(place, place + 1) for place in divmod(run, RUNS))
         self.header[block, self.values, lane] = memory.header[self.values, None]
         self.header[block, 0, STEP_CELL] = memory.header[STEP_CELL]
         for name, cells in self.cells.items():
             count = self.header[block, self.layout.counts[name], lane] = memory.count(name)
             cells[block, :, :, lane] = 0
-            cells[block, :, self._tie_rows(memory) if name == TIE else slice(count), lane] = memory.cells[
-                name
-            ][:, :count, None]
+            rows = self._tie_rows(memory) if name == TIE else slice(count)
+            cells[block, :, rows, lane] = memory.cells[name][:, :count, None]
         start, stop = (self.raw(AGENT, name)[block, :, lane] for name in ends(TIE))
         shift = np.arange(self.size)[:, None] * self.room - start
         start += shift
@@ -110,7 +103,7 @@ class Lanes:
 
     def store(self, memory: Memory, run: int) -> None:
         """Copy one run's state back into the model that it came from."""
-        (block, lane), spans = divmod(run, RUNS), [memory.raw(AGENT, name).copy() for name in ends(TIE)]
+        (block, lane), spans = divmod(run, RUNS), np.array(memory.spans(TIE))
         memory.header[self.values] = self.header[block, self.values, lane]
         memory.header[STEP_CELL] = self.header[block, 0, STEP_CELL]
         rows = self._tie_rows(memory)
@@ -147,20 +140,12 @@ class Lanes:
         agents = np.empty((steps + 1, len(places), self.size * RUNS), dtype=np.int64)
         table = self.cells[AGENT][0].reshape(self.cells[AGENT].shape[1], -1)
         world[first] = header[slots]
-        run_together(
-            1,
-            header,
-            run_steps,
-            self.scratch,
-            steps,
-            calls,
-            (header, world, slots, table, places, agents, first),
-        )
+        records = header, world, slots, table, places, agents, first
+        run_together(1, header, run_steps, self.scratch, steps, calls, records)
         if header[HALT_CELL]:
             return None
-        return world[first:].reshape(steps + 1, -1, RUNS), agents.reshape(
-            steps + 1, len(places), self.size, RUNS
-        )
+        by_lane = agents.reshape(steps + 1, len(places), self.size, RUNS)
+        return world[first:].reshape(steps + 1, -1, RUNS), by_lane
 
     def resample(
         self, sources: np.ndarray, places: Mapping[str, np.ndarray], agent: int | None = None

@@ -100,7 +100,15 @@ class Layout:
             name: (False, _hide(Agent, name, int)) for table in self.spans for name in ends(table)
         }
 
-        # Ours come first, so that a subclass's own state moves nothing and unchanged passes stay compiled.
+        self._give_out_slots(found, kinds)
+        self._index_columns()
+        self.defaults = {cls: _defaults(cells) for cls, cells in self.cells.items()}
+        self.reduced: Any = None  # how a pickle finds it again
+        self.compiled: dict[Any, Any] = {}
+
+    def _give_out_slots(self, found: dict[str, dict[str, tuple[bool, Cell]]], kinds: dict[str, Any]) -> None:
+        """Ours come first, so that a subclass's state moves nothing and unchanged passes stay compiled."""
+        parameters, declared = self.parameters, self.parameters.declared()
         self.columns: dict[str, dict[str, Column]] = {table: {} for table in self.classes}
         self.shared: dict[str, Column] = {}
         self.personal: dict[str, Column] = {}
@@ -113,19 +121,7 @@ class Layout:
             for table, cells in found.items():
                 for name, cell in ((name, cell) for name, (own, cell) in cells.items() if own is is_users):
                     slot = SHARED_SLOTS[name] if table == WORLD and name in SHARED_SLOTS else next(slots)
-                    target, small = (
-                        cell.kind if isinstance(cell, Link) else None,
-                        " " in name and name != names.DRAWS,
-                    )
-                    columns = self.columns[table]
-                    columns[name] = Column(
-                        slot,
-                        int if target else cell.kind,
-                        target,
-                        cell.fixed,
-                        small and name != names.LUCK,
-                        len(columns),
-                    )
+                    self.columns[table][name] = _column(name, cell, slot, len(self.columns[table]))
             for name in (
                 name for name in kinds if (name in declared and name not in ours.model_fields) is is_users
             ):
@@ -133,6 +129,8 @@ class Layout:
                 if name in declared and declared[name].personal:
                     self.personal[name] = Column(next(slots), kinds[name])
         self.size = next(slots)
+
+    def _index_columns(self) -> None:
         self.slots = {
             table: np.array([each.slot for each in columns.values()])
             for table, columns in self.columns.items()
@@ -145,18 +143,13 @@ class Layout:
             table: [name for name, each in columns.items() if each.target and not each.fixed]
             for table, columns in self.columns.items()
         }
+        floats = [name for name, each in self.shared.items() if each.kind is float]
+        wholes = [name for name, each in self.shared.items() if each.kind is not float]
         self.shared_by_kind = [
             (np.array([self.shared[name].slot for name in some]), attrgetter(*some), kind)
-            for kind in (np.float64, np.int64)
-            if (
-                some := [
-                    name for name, each in self.shared.items() if (each.kind is float) is (kind is np.float64)
-                ]
-            )
+            for some, kind in ((floats, np.float64), (wholes, np.int64))
+            if some
         ]
-        self.defaults = {cls: _defaults(cells) for cls, cells in self.cells.items()}
-        self.reduced: Any = None  # how a pickle finds it again
-        self.compiled: dict[Any, Any] = {}
 
     def __reduce__(self) -> Any:
         return self.reduced
@@ -281,6 +274,12 @@ class Layout:
                 if table != WORLD and (base is note or base.__name__ == name):
                     return table
         return None
+
+
+def _column(name: str, cell: Cell, slot: int, place: int) -> Column:
+    target = cell.kind if isinstance(cell, Link) else None
+    is_small = " " in name and name not in (names.DRAWS, names.LUCK)
+    return Column(slot, int if target else cell.kind, target, cell.fixed, is_small, place)
 
 
 def _defaults(cells: dict[str, Cell]) -> dict[str, Any]:

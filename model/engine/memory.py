@@ -160,6 +160,11 @@ class Memory:
             return typed(self.header[column.slot : column.slot + 1], column)
         return typed(self.cells[table][column.place, : self.count(table)], column)
 
+    def spans(self, table: str) -> tuple[np.ndarray, np.ndarray]:
+        """Where each agent's rows of `table` start and stop."""
+        start, stop = ends(table)
+        return self.raw(AGENT, start), self.raw(AGENT, stop)
+
     def column(self, table: str, name: str) -> np.ndarray:
         """One attribute of all rows. Numbers can be written to; a link reads as the index of its row."""
         column = self.layout.columns[table][name]
@@ -190,7 +195,7 @@ class Memory:
     def sort_by_degree(self) -> None:
         """Within each block, list the agents by their number of ties."""
         if (count := self.count(AGENT)) >= LARGE:
-            start, stop = (self.raw(AGENT, name) for name in ends(TIE))
+            start, stop = self.spans(TIE)
             degrees = np.full(-(-count // BLOCK) * BLOCK, 255, dtype=np.uint8)
             degrees[:count] = np.minimum(stop - start, 254)
             order = degrees.reshape(-1, BLOCK).argsort(kind="stable")

@@ -21,9 +21,10 @@ class Members(_HardKeyAgentSet):
     def remove(self, agent: mesa.Agent) -> None:
         if agent not in self:
             raise KeyError(agent)
-        agent.remove() if isinstance(agent, Agent) and not self.model._is_dismissing else super().remove(
-            agent
-        )
+        if isinstance(agent, Agent) and not self.model._is_dismissing:
+            agent.remove()
+        else:
+            super().remove(agent)
 
     def discard(self, agent: mesa.Agent) -> None:
         if agent in self:
@@ -76,9 +77,8 @@ class LazyModel(mesa.Model):
     @property
     def own_step(self) -> Callable[[], None] | None:
         """The `step` that Mesa has found on this model, unless it is the one that its class began with."""
-        return (
-            None if getattr(self._user_step, "__func__", None) is type(self)._stock_step else self._user_step
-        )
+        is_stock = getattr(self._user_step, "__func__", None) is type(self)._stock_step
+        return None if is_stock else self._user_step
 
     _stock_step: Any
 
@@ -128,7 +128,10 @@ class LazyModel(mesa.Model):
     def _do_step(self) -> None:
         with unbroken():
             self.steps += 1
-            self.take_own_step(step) if (step := self.own_step) else self._user_step()
+            if step := self.own_step:
+                self.take_own_step(step)
+            else:
+                self._user_step()
 
     def keep_time(self, taken: int) -> None:
         """Move Mesa's clock past the steps that were taken without it."""

@@ -17,6 +17,7 @@ from itinerant.model.engine.names import LIKELIHOOD, OBSERVED, ON_OFFER, THE_LUC
 # Odd constants with well-mixed bits, one for each coordinate of a draw.
 STEP, PURPOSE = np.uint64(0xD1342543DE82EF95), np.uint64(0xDA942042E4DD58B5)
 INDEX, OTHER = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+ROUNDING = 1e-6  # by which probabilities may be off
 SINE_SERIES = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(19, 0, -2))
 
 
@@ -133,15 +134,15 @@ class Dice:
         return log_gamma(float(shape), *self._place(purpose, 2**61, other, attempt))
 
     def choose(self, purpose: float, *probabilities: float) -> int:
-        draw, total, chosen = self.uniform(purpose), 0.0, len(probabilities) - 1
+        draw, total, least, chosen = self.uniform(purpose), 0.0, 0.0, len(probabilities) - 1
         for place, probability in enumerate(probabilities):
-            total += probability
+            total, least = total + probability, min(least, probability)
             if draw < total and place < chosen:
                 chosen = place
-        if not abs(total - 1.0) < 1e-6:
+        if not (abs(total - 1.0) < ROUNDING) & (least > -ROUNDING):
             raise ValueError(
-                f"{_who(self.row)} has the probabilities {probabilities}, "
-                "which do not add up to 1 or are not finite."
+                f"{_who(self.row)} has the probabilities {probabilities}. "
+                "Each must be from 0 to 1, and together they must add up to 1."
             )
         return self._noted(chosen, probabilities, False)
 

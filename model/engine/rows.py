@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from itinerant.agents.base import Agent, Fixed, Noise
-from itinerant.model.engine.names import PAUSE, THE_INDEX, THE_NEIGHBOURS, ends
+from itinerant.model.engine.names import PAUSE, THE_INDEX, THE_NEIGHBOURS
 
 if TYPE_CHECKING:
     import random
@@ -81,6 +81,3 @@ def allot(agent: Agent, columns: tuple[str, str], rows: Sequence[Any], first: in
         raise IndexError(f"There are no rows {first} to {first + count}.")
     setattr(agent, columns[0], first)
     setattr(agent, columns[1], first + count)
-
-
-__all__ = ["Contact", "World", "allot", "ends", "in_python", "neighbours_of", "pause", "position"]

@@ -96,15 +96,11 @@ class Runner:
                 memory.layout.classes[each.owner][0], each.name, "something that it reads keeps changing"
             )
             planned[each] = tasks.in_python(memory, each, [note] * (not self.interpreted))
-        if any(kernel.uses_lists for kernel in found.kernels) or self._scratch is None:
-            size = (
-                2**16 + 64 * (memory.count(AGENT) + memory.count(TIE))
-                if any(k.uses_lists for k in found.kernels)
-                else 8
-            )
-            if self._scratch is None or self._scratch.shape[1] < size:
-                self._scratch = np.empty((self.threads, size), dtype=np.int64)
-                self._scratch[:, :2] = FUEL, size
+        uses_lists = any(kernel.uses_lists for kernel in found.kernels)
+        size = 2**16 + 64 * (memory.count(AGENT) + memory.count(TIE)) if uses_lists else 8
+        if self._scratch is None or self._scratch.shape[1] < size:
+            self._scratch = np.empty((self.threads, size), dtype=np.int64)
+            self._scratch[:, :2] = FUEL, size
         return found, odd, [planned[each] for each in passes]
 
     def _is_new(self, task: Task) -> bool:
@@ -146,10 +142,13 @@ class Runner:
         halted, code = self._steps_at_once(count)
         if code == FAILED:
             self._steps_at_once(halted)
-        if code:
             with unbroken():
-                self.begin_step() if code == FAILED else self._attend()
-                self.finish_step(0 if code == FAILED else halted + 1)
+                self.begin_step()
+                self.finish_step(0)
+        elif code:
+            with unbroken():
+                self._attend()
+                self.finish_step(halted + 1)
 
     def _steps_at_once(self, count: int) -> tuple[int, int]:
         """Returns the pass that paused or, having undone a failure, the steps before it; and a code."""
@@ -261,14 +260,8 @@ class Runner:
         """False, with nothing changed, if a check failed."""
         header = self.memory.header
         checkpoint.save()
-        run_together(
-            self.threads if may_share else 1,
-            header,
-            run_calls,
-            self._scratch,
-            header,
-            np.asarray(calls, dtype=np.int64),
-        )
+        threads = self.threads if may_share else 1
+        run_together(threads, header, run_calls, self._scratch, header, np.asarray(calls, dtype=np.int64))
         code, header[HALT_CELL] = header[HALT_CELL], 0
         if code == FAILED:
             checkpoint.restore()
@@ -294,18 +287,13 @@ class Runner:
         if not once:
             self.plan()
 
-    def look_ahead(self, agent: Any, stop: int) -> list[Any]:
-        """Begin the next step, and stop after so many passes. Returns the choices that `agent` has drawn.
-
-        The model cannot go on afterwards.
-        """
-        choices = self.memory.choices[id(agent)] = []
+    def look_ahead(self, agent: Any, stop: int) -> None:
+        """Begin the next step, note what `agent` draws, and stop after so many passes, never to go on."""
+        self.memory.choices[id(agent)] = []
         self.plan()
         self.begin_step()
         for place in range(stop):
-            task = self.tasks[place]
-            self._run(tasks.with_one_in_python(task, agent._itinerant_index))
-        return choices
+            self._run(tasks.with_one_in_python(self.tasks[place], agent._itinerant_index))
 
     def _attend(self) -> None:
         self.memory.header[PAUSE_CELL] = 0

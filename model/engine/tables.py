@@ -4,7 +4,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from itinerant.agents.declarations import unknown_name
+from itinerant.agents.validation import unknown_name
 from itinerant.model.engine.names import AGENT, LUCK, TIE, WORLD, ends
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ import pandas as pd
 from itinerant.agents.elementary import equation, log
 from itinerant.analysis.paper_test import CAVEAT, MIN_ROWS, PaperTest, paper_test
 from itinerant.model.base import Model
+from itinerant.model.portrait import title_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -80,7 +81,7 @@ class ExpressionModel(Model):
         from itinerant.analysis.figures.panel import diagnostic_panel
 
         series = pd.DataFrame({name: self.history.world(name) for name in self.description.diagnosed_columns})
-        title = f"{self.description.title}, seed {self.seed}"
+        title = title_of(self)
         meanings = {name: self.description.columns[name] for name in series}
         if len(series) <= MIN_ROWS:
             return series_figure(series, meanings, f"{title}: too short for the paper's test", self.marks())

@@ -1,7 +1,5 @@
 """Outcomes of a finished workshop beyond its summary, for the replication and for calibration targets."""
 
-from typing import Any
-
 import numpy as np
 
 from itinerant.analysis.alternation import mood_switches
@@ -63,7 +61,7 @@ def entrainment(model: Model) -> Outcomes:
 
 def shares_at_transitions(model: Model) -> Outcomes:
     """The terms' shares in the actions taken at transitions. The run is repeated, to ask its agents there."""
-    again = type(model)(rng=model.seed, interventions=model.interventions, **given_parameters(model))
+    again = type(model)(rng=model.seed, interventions=model.interventions, **model.initial_parameters.given())
     chosen = []
     for step in np.flatnonzero(np.diff(series(model, "expression_rate") > 0.5)) + 2:
         again.run_for(int(step) - 1 - again.steps)
@@ -73,8 +71,3 @@ def shares_at_transitions(model: Model) -> Outcomes:
     return {
         f"{term}_share": shares.get(term, np.nan) for term in model.population[0].free_energy_terms(0)._fields
     }
-
-
-def given_parameters(model: Model) -> dict[str, Any]:
-    parameters = model.initial_parameters
-    return {name: getattr(parameters, name) for name in parameters.model_fields_set}

@@ -112,9 +112,8 @@ class Arithmetic(Flow):
         self.fail_if(code.both(is_whole, is_large))
         if is_whole.known:
             return self.truncated(result)
-        return Mixed(
-            code.select(is_whole, code.op("fadd", result, literal(0.0)), result), is_whole
-        )  # never -0
+        unsigned = code.op("fadd", result, literal(0.0))  # an int is never -0
+        return Mixed(code.select(is_whole, unsigned, result), is_whole)
 
     def _of_floats(self, name: str, one: Num, other: Num) -> Num:
         code = self.code
@@ -168,10 +167,7 @@ class Arithmetic(Flow):
             raise Unsupported("<<, >> and @ are not compiled")
         self.fail_if(is_zero := self.compare("eq", other, ZERO))
         one = self.small(one, COUNTER_BITS - 1)
-        if other.known is None or other.known in (
-            0,
-            -1,
-        ):  # the processor must never see a division that traps
+        if other.known in (None, 0, -1):  # the processor must never see a division that traps
             other = code.select(is_zero, ONE, other)
             one = code.call("llvm.smax", one, literal(1 - 2**63), bits=one.bits)
         rest = code.op("srem", one, other)
@@ -230,9 +226,7 @@ class Arithmetic(Flow):
         code = self.code
         if exponent.kind is not int or exponent.known is not None or base.lanes > 1:
             return self.from_library("pow", base, self.real(exponent))
-        empty = Num(
-            int, "splat (i64 -1)", 3 * REMEMBERED
-        )  # for each exponent: the base, itself and the result
+        empty = Num(int, "splat (i64 -1)", 3 * REMEMBERED)  # each entry is a base, an exponent and a result
         table, key = code.variable(empty), code.cast("bitcast", base, int)
 
         def recall(exponent: Num) -> Num:

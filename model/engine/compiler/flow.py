@@ -43,9 +43,7 @@ class Flow:
         self.variables: Variables = {}
         self.mask = TRUE  # the lanes that the code being written applies to
         self.checked = True  # False inside functions that Python, too, calls in compiled form
-        self.has_blurred = (
-            False  # whether True or False has been merged with a number, and now passes for an int
-        )
+        self.has_blurred = False  # whether a truth value was merged with a number, and passes for an int
         self._failed = {lanes: self.code.variable(self.code.wide(FALSE, lanes)) for lanes in WIDTHS}
         self._fuel = self.code.variable(ZERO)
         with self.code.into(self.code.entry):

@@ -108,25 +108,28 @@ class Writer(Statements):
         elif in_order:
             self._rows(each.table, classes, stages, START, STOP, 1)
         else:
-
-            def block(
-                turn: Num,
-            ) -> None:  # few enough rows to stay in the processor's cache from stage to stage
-                start = self.code.op("add nsw", START, self.code.op("mul nsw", turn, literal(BLOCK)))
-                stop = self.code.call("llvm.smin", self.code.op("add nsw", start, literal(BLOCK)), STOP)
-                for stage in stages:
-                    self._best_way(each.table, classes, stage, start, stop)
-
-            if self.fact("large"):
-                self.loop(lambda turn: self._is_before(START, turn, BLOCK, STOP), block, burns=False)
-            else:
-                for stage in stages:
-                    self._best_way(each.table, classes, stage, START, STOP)
+            self._stage_by_stage(each.table, classes, stages)
         if self.has_blurred and self.loose_wholes:
             raise Unsupported(
                 f"{self.loose_wholes[0]} may be given a bool or an int. Annotate it in the class"
             )
         self.finish()
+
+    def _stage_by_stage(self, table: str, classes: tuple[type, ...], stages: list[Stage]) -> None:
+        """Many rows go in blocks, which stay in the processor's cache from one stage to the next."""
+
+        def take(start: Num, stop: Num) -> None:
+            for stage in stages:
+                self._best_way(table, classes, stage, start, stop)
+
+        def block(turn: Num) -> None:
+            start = self.code.op("add nsw", START, self.code.op("mul nsw", turn, literal(BLOCK)))
+            take(start, self.code.call("llvm.smin", self.code.op("add nsw", start, literal(BLOCK)), STOP))
+
+        if self.fact("large"):
+            self.loop(lambda turn: self._is_before(START, turn, BLOCK, STOP), block, burns=False)
+        else:
+            take(START, STOP)
 
     def send(self, row: Row, name: str, *arguments: Value, after: type | None = None) -> None:
         self.site = (name,)
@@ -150,15 +153,8 @@ class Writer(Statements):
         self.code.rewind(mark)
         del self.accesses[seen:]
         self.variables, self.mask, self.copies = variables, TRUE, 1
-        self._rows(
-            table,
-            classes,
-            [stage],
-            start,
-            stop,
-            1,
-            by_degree=table == AGENT and self.in_spans > 0 and self.fact("large"),
-        )
+        by_degree = table == AGENT and self.in_spans > 0 and self.fact("large")
+        self._rows(table, classes, [stage], start, stop, 1, by_degree)
 
     def _by_tie(self, classes: tuple[type, ...], stage: Stage, start: Num, stop: Num) -> bool:
         """Go through the ties of all these agents at once, which fills the vectors."""
@@ -193,9 +189,7 @@ class Writer(Statements):
         by_degree: bool = False,
     ) -> None:
         code = self.code
-        if (
-            by_degree
-        ):  # the processor foresees where a loop ends if agents with as many ties follow each other
+        if by_degree:  # the processor foresees a loop's end if agents with as many ties follow each other
             is_last = self.compare("eq", stop, self.count(table))
             is_whole = code.either(self.compare("eq", code.op("sub", stop, start), literal(BLOCK)), is_last)
             is_block = code.both(
