@@ -8,11 +8,14 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+
 from itinerant.model.engine.attributes import NO_DEFAULT, Attribute
 from itinerant.model.engine.source import Unsupported, definition
 
-UNSET, FLOAT, INT, BOOL, OTHER = range(5)
-TAGS: dict[type, int] = {float: FLOAT, int: INT, bool: BOOL}
+UNSET, FLOAT, INT, BOOL, NUMPY, OTHER = range(6)
+TAGS: dict[type, int] = {float: FLOAT, int: INT, bool: BOOL, np.float64: NUMPY}
+TYPES = {tag: kind for kind, tag in TAGS.items()}
 NO_NUMBERS = (
     ast.List,
     ast.Dict,
@@ -39,8 +42,8 @@ class Loose(Attribute):
         if row is None:
             return self.of_class()
         views, index = row._itinerant_table.views, row._itinerant_index
-        if (tag := views[self.tag][index]) in (FLOAT, INT, BOOL):
-            return (float, int, bool)[tag - 1](views[self.number][index])
+        if kind := TYPES.get(views[self.tag][index]):
+            return kind(views[self.number][index])
         if (found := vars(row).get(self.name, self.default)) is NO_DEFAULT:
             raise AttributeError(
                 f"{cls.__name__!r} object has no attribute {self.name!r}", name=self.name, obj=row

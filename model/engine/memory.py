@@ -9,7 +9,7 @@ import numpy as np
 from itinerant.agents.declarations import Parameters
 from itinerant.model.engine.allocation import allocate, count_bytes
 from itinerant.model.engine.layout import Column, Layout
-from itinerant.model.engine.loose import BOOL, OTHER
+from itinerant.model.engine.loose import BOOL, NUMPY, OTHER
 from itinerant.model.engine.names import AGENT, BLOCK, CLASS, LUCK, ORDER, PADDING, TIE, WORLD, ends
 from itinerant.model.engine.symbols import known_texts, symbol_of
 from itinerant.model.engine.tables import Departed, Table
@@ -83,7 +83,7 @@ class Memory:
             case "compares":
                 return bool(getattr(operator, relation)(getattr(self.parameters, name), constant))
             case "types":  # of a loose attribute; `relation` is its table
-                return frozenset(np.unique(self.raw(relation, name)).tolist()) & {BOOL, OTHER}
+                return frozenset(np.unique(self.raw(relation, name)).tolist()) & {BOOL, NUMPY, OTHER}
             case "large":
                 return self.count(AGENT) >= LARGE
             case "runs":

@@ -13,6 +13,7 @@ from typing import Any
 
 type Definition = ast.FunctionDef | ast.Lambda
 
+CHANGES = ("extend", "pop", "remove", "reverse", "sort")  # of a list
 SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.SetComp, ast.DictComp)
 
 
@@ -121,11 +122,15 @@ def local_names(node: Any) -> frozenset[str]:
 
 @lru_cache(4096)
 def changed_lists(node: Any) -> frozenset[ast.expr]:
-    """The expressions that make a new list for a variable which the function appends to or assigns into."""
+    """The expressions that make a new list for a variable which the function changes in place."""
     changed, made = set(), []
     for each in ast.walk(node):
         match each:
-            case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.Attribute(ast.Name(name), "append"):
+            case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.AugAssign(ast.Name(name)):
+                changed.add(name)
+            case ast.Attribute(ast.Name(name), method) if method in ("append", *CHANGES):
+                changed.add(name)
+            case ast.Call(ast.Attribute(_, "shuffle"), [ast.Name(name)]):
                 changed.add(name)
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 made.append((name, value))

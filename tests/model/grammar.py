@@ -15,7 +15,10 @@ import numpy as np
 
 HEAD = """
 import math
+from collections import Counter
 from enum import Enum
+import numpy as np
+from scipy.special import expit
 from itinerant.agents import NetworkAgent, parameter
 from itinerant.agents.elementary import clip, sigmoid
 from itinerant.model import NetworkModel
@@ -48,6 +51,7 @@ STATE = """
 """
 FLOATS = ("0.0", "1.0", "-0.5", "2.5", "0.1", "1e-3", "-3.75")
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+reasons = Counter()  # for which code was left to Python
 
 
 class Writer:
@@ -57,6 +61,7 @@ class Writer:
         self.random = random.Random(seed)
         self.risk = self.random.choice([0, 0, 0.03, 0.15])
         self.is_social = self.random.random() < 0.3  # writes to other agents
+        self.uses_numpy, self.collects = self.random.random() < 0.4, self.random.random() < 0.4
         self.helpers, self.count = [], 0
         self.numbers, self.wholes, self.agents, self.lists = [], [], ["self"], []
 
@@ -87,17 +92,7 @@ class Writer:
 
     def whole(self, depth):
         if depth <= 0:
-            simple = (
-                "0",
-                "1",
-                "2",
-                "-3",
-                "7",
-                "self.rounds",
-                "self.world.step",
-                "len(self.neighbours)",
-                "self.index",
-            )
+            simple = "0 1 2 -3 7 self.rounds self.world.step len(self.neighbours) self.index".split()
             return self.pick(
                 *simple, *self.wholes * 2, *[lambda: f"{self.agent()}.{self.pick('k', 'n', 'flag')}"] * 6
             )
@@ -120,7 +115,57 @@ class Writer:
             lambda: f"({self.truth(depth - 1)})",
         )
 
+    def numbers_listed(self, depth):
+        """A list, which may be empty."""
+        if depth <= 0:
+            return self.pick(
+                *[lambda: f"[{self.over_neighbours(lambda: self.number(0))}]"] * 3,
+                lambda: f"[{self.number(0)}, {self.number(0)}]",
+                "TABLE",
+                *self.lists,
+            )
+        a, b = self.numbers_listed(depth - 1), self.numbers_listed(depth - 1)
+        return self.pick(
+            f"({a} {self.pick('+', 'or', 'and', f'if {self.truth(0)} else')} {b})",
+            f"[*{a}, {self.number(0)}]",
+            f"{a}[{self.pick('', self.whole(0))}:{self.pick('', self.whole(0))}]",
+            f"({a} * ({self.whole(0)} % 3))",
+            f"sorted({a}{self.pick('', ', key=abs', ', key=lambda v: (v > 0, -v)')}, reverse={self.truth(0)})",
+            f"list({self.pick('reversed', 'tuple')}({a}))",
+            f"[n * v for v, n in Counter({a}).{self.pick('items()', 'most_common()', 'most_common(2)')}]",
+            f"list({{int(v > 0): v for v in {a}}}.{self.pick('values', 'keys')}())",
+            f"[v.x for v in {self.pick('self.neighbours[1:]', '[v for v in self.neighbours if v.flag] or self.neighbours')}]",
+        )
+
+    def of_list(self, depth):
+        items = self.numbers_listed(depth)
+        some = items if self.is_risky() else f"({items} or [0.5])"
+        return self.pick(
+            f"sum(v * (place + 1) for place, v in enumerate({items}))",
+            f"{self.pick('sum', 'len', 'math.prod')}({items})",
+            f"{some}[{self.pick(0, -1)}]",
+            f"{{0: 1.5, {self.whole(0)}: {self.number(0)}}}{self.pick('[0]', '.get(1, 2)', '[1]' if self.is_risky() else '[0]')}",
+        )
+
+    def from_numpy(self, depth):
+        a, b, items = self.number(depth - 1), self.number(depth - 1), self.numbers_listed(0)
+        a, b = (a, b) if self.is_risky() else (f"({a} + 0)", f"({b} + 0)")
+        some = items if self.is_risky() else f"({items} or [0.5])"
+        return self.pick(
+            *[f"{self.pick('np.exp', 'np.tanh', 'np.sin', 'expit')}(clip({a}, -9, 9))"] * 2,
+            f"np.{self.pick('log', 'sqrt', 'log1p')}(abs({a}) + 0.25)",
+            f"np.{self.pick('abs', 'sign', 'floor', 'square')}({a})",
+            f"np.{self.pick('maximum', 'minimum', 'hypot', 'logaddexp')}({a}, {b})",
+            f"np.clip({a}, {self.pick(0, -0.5)}, {b})",
+            f"np.power(abs({a}) + 0.5, {self.pick(2, 0.5, -1, 1.3)})",
+            f"np.{self.pick('sum', 'mean', 'std', 'var', 'median', 'argmin', 'argmax')}({some})",
+        )
+
     def number(self, depth):
+        if depth > 0 and self.uses_numpy and self.random.random() < 0.2:
+            return self.from_numpy(depth)
+        if depth > 0 and self.collects and self.random.random() < 0.1:
+            return self.of_list(depth)
         if depth <= 0:
             state = [lambda: f"{self.agent()}.{self.pick('x', 'y', 'x', 'y', 'loose', 'on')}"] * 8
             return self.pick(*FLOATS, "self.gain", *self.numbers * 3, *state, *[lambda: self.whole(0)] * 3)
@@ -216,6 +261,19 @@ class Writer:
             )
 
         def lists():
+            if self.lists and self.collects:
+                which = self.pick(*self.lists)
+                return [
+                    self.pick(
+                        f"{which}.{self.pick('sort(key=abs)', 'reverse()', 'sort(reverse=True)')}",
+                        f"self.random.shuffle({which})",
+                        f"{which} += {self.numbers_listed(0)}[:3]",
+                        f"{which}.append({which}.pop({self.whole(0)}{' % 2' * (not self.is_risky())}) + 1)",
+                        f"{which}.extend([1.5, 2]); {which}.remove({which}[1])",
+                        f"({which} if {self.truth(0)} else {self.pick(*self.lists)}).append({self.number(1)})",
+                    ),
+                    f"self.y = sum(v * place for place, v in enumerate({which})) % 3",
+                ]
             if self.lists:
                 return [
                     f"{self.pick(*self.lists)}{self.pick('.append({})', '[-1] = {}', '[0] += {}').format(self.number(1))}"
@@ -240,7 +298,9 @@ class Writer:
             ]
 
         simple = (
-            [lambda: [self.store()]] * 4 + [assign, assign, update, update, leave] + [lists] * self.is_social
+            [lambda: [self.store()]] * 4
+            + [assign, assign, update, update, leave]
+            + [lists] * (self.is_social + 2 * self.collects)
         )
         if depth <= 0:
             return self.pick(*simple)
@@ -327,9 +387,10 @@ def compare(seed):
         model = space["Model"](**settings)
         is_compiled, found = model.is_compiled, outcome(model, 3)
         assert found == outcome(space["Model"](**settings, interpreted=True), 3), f"Seed {seed}:\n{source}"
+    reasons.update(note.partition("because")[2] for note in model.why_interpreted())
     return "compiled" if is_compiled else "partly in Python", "raises" if found[0] else "runs"
 
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:])
-    print(Counter(map(compare, range(first, first + count))))
+    print(Counter(map(compare, range(first, first + count))), *reasons.most_common(), sep="\n")

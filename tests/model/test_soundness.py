@@ -21,15 +21,12 @@ from itinerant.model import CultureModel, IsingModel, NetworkModel, RunsInPython
 from itinerant.model.engine.compiler.arithmetic import Arithmetic
 from tests.model import grammar
 
-pytestmark = pytest.mark.filterwarnings("error::itinerant.model.RunsInPython")
+pytestmark = [
+    pytest.mark.filterwarnings("error::itinerant.model.RunsInPython"),
+    pytest.mark.usefixtures("unchecked"),
+]
 LONELY = nx.Graph([(0, 1), (1, 2)])
 LONELY.add_node(3)
-
-
-@pytest.fixture(autouse=True)
-def unchecked(monkeypatch):
-    """The engine's own comparison of new code with Python would hide a fault."""
-    monkeypatch.setattr("itinerant.model.engine.runner.MOST_CHECKED", 0)
 
 
 class Anything(NetworkModel):
@@ -185,7 +182,7 @@ def test_attributes_without_annotations_compile_and_keep_their_types():
     found = [repr(each.agents.get(["calls", "spent", "spoke", "notes"])) for each in (compiled, interpreted)]
     assert found[0] == found[1]
     assert (Habitual.calls, compiled.agent_at(0).calls) == (0, 90)
-    compiled.agent_at(0).shyness = interpreted.agent_at(0).shyness = np.float64(9)
+    compiled.agent_at(0).shyness = interpreted.agent_at(0).shyness = np.float32(9)
     with pytest.warns(RunsInPython, match="shyness holds something other"):
         compiled.run_for(9), interpreted.run_for(9)
     assert same(compiled, interpreted)
@@ -241,7 +238,7 @@ def test_links_and_spans_cannot_be_spoilt():
     model = WorkshopModel()
     for spoil in (
         lambda: CultureModel().column("host").fill(-1),
-        lambda: model.column("ties_stop"),
+        lambda: model.column("tie limit"),
         lambda: setattr(model.agent_at(0), "ties", ()),
         lambda: setattr(model.agent_at(0).ties[0], "neighbour", model.agent_at(0)),
         lambda: ran(CultureModel, agent_class=Hopeful, n_agents=4),

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Num, literal
 from itinerant.model.engine.compiler.flow import COUNTER_BITS, EXACT_BITS, Flow
+from itinerant.model.engine.compiler.patterns import leaves
 from itinerant.model.engine.compiler.values import (
     NONE,
     Const,
@@ -106,6 +108,11 @@ class Arithmetic(Flow):
         is_whole = FALSE if name == "truediv" else code.both(one.is_whole, other.is_whole)
         if name == "pow":
             is_whole = code.both(is_whole, self.compare("ge", other.number, ZERO))
+        return self.whole_where(is_whole, result)
+
+    def whole_where(self, is_whole: Num, result: Num) -> Value:
+        """A result that was worked out in floats, and is an int in some cases."""
+        code = self.code
         if is_whole.known is False:
             return result
         is_large = code.op("fcmp uge", code.call("llvm.fabs", result), literal(2.0**EXACT_BITS))
@@ -188,18 +195,20 @@ class Arithmetic(Flow):
         return self.binary("sub", ZERO, number)
 
     def from_library(self, name: str, *numbers: Num) -> Num:
-        """Call the C function that Python's own calls. Where that is not finite, Python may raise."""
+        """Call the C function that Python's own calls."""
+        return self.by_lane(partial(self.code.call, name), *numbers)
+
+    def by_lane(self, compute: Callable[..., Num], *numbers: Num) -> Num:
+        """Apply a function of single floats. Where its result is not finite, Python may raise or warn."""
         code = self.code
         if max(number.lanes for number in numbers) == 1:
-            result = code.call(name, *numbers)
+            result = compute(*numbers)
         else:
             *given, mask = code.alike(*numbers, self.mask)
             cell = code.variable(code.wide(literal(0.0), mask.lanes))
 
             def one_lane(lane: Num) -> None:
-                result = code.call(
-                    name, *(code.make(f"extractelement {each}, {lane}", float) for each in given)
-                )
+                result = compute(*(code.make(f"extractelement {each}, {lane}", float) for each in given))
                 code.store(result, code.offset(cell, lane))
 
             self._each_lane(mask, one_lane)
@@ -272,6 +281,25 @@ class Arithmetic(Flow):
                 )
         return self.code.op(f"fcmp {PREDICATES[name]}", self.mixed(one).number, self.mixed(other).number)
 
+    def ordered(self, name: str, left: Value, right: Value) -> Value:
+        """A comparison as a user writes it. Two tuples go by their first items that differ."""
+        if name in ("eq", "ne") or not (isinstance(left, Tuple) and isinstance(right, Tuple)):
+            return self.compare(name, left, right)
+        if left.kind is not right.kind or left.kind is set:
+            raise Unsupported(f"it orders {described(left)} and {described(right)}")
+        if not (left.items and right.items):
+            return self.compare(name, literal(len(left.items)), literal(len(right.items)))
+        (one, *ones), (other, *others) = left.items, right.items
+
+        def differ() -> Value:
+            if isinstance(one, Row) or isinstance(as_symbol(one), Symbol):
+                self.fail_if(TRUE)  # Python will order the texts, or say that agents have no order
+                return FALSE
+            return self.ordered(name, one, other)
+
+        rest = Tuple(tuple(ones)), Tuple(tuple(others))
+        return self.branch(self.matches(one, other), lambda: self.ordered(name, *rest), differ)
+
     def equal(self, left: Value, right: Value, identical: bool = False) -> Num:
         """`==` or, if `identical`, `is`."""
         code = self.code
@@ -321,8 +349,8 @@ class Arithmetic(Flow):
 
     def matches(self, one: Value, other: Value) -> Num:
         """Equality inside a container, where a NaN equals itself if it is the same object."""
-        if isinstance(one, Mixed) or (isinstance(one, Num) and one.kind is float):
-            self.fail_if(self.compare("ne", one, one))
+        for number in (each for each in leaves(one) if each.kind is float):
+            self.fail_if(self.compare("ne", number, number))
         return self.equal(one, other)
 
     def require_usual(self, row: Row, *methods: str) -> None:

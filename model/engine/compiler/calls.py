@@ -3,6 +3,7 @@
 import ast
 import inspect
 import math
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from types import FunctionType
@@ -11,11 +12,14 @@ from typing import Any
 from itinerant.model.engine.compiler import library
 from itinerant.model.engine.compiler.code import FALSE, TRUE, ZERO, Num
 from itinerant.model.engine.compiler.expressions import Expressions, Frame
+from itinerant.model.engine.compiler.foreign import bare
 from itinerant.model.engine.compiler.values import (
     Const,
     Deferred,
+    Foreign,
     Maybe,
     Method,
+    Mixed,
     Row,
     Symbol,
     Tuple,
@@ -29,7 +33,8 @@ from itinerant.model.engine.source import Unsupported, definition
 
 LEFT, STOPPED, RETURNED, VALUE = "#left", "#stopped", "#returned", "#value"  # a frame's flags, and its result
 DEEPEST = 30
-CONSUMERS = (sum, any, all, min, max, list, next)  # each goes through a generator once, and at once
+# Each goes through a generator once, and at once.
+CONSUMERS = (sum, any, all, min, max, list, tuple, next, sorted, math.prod, Counter)
 END = ast.Return(None, lineno=0)
 NO_NAMES = Const({})  # what a wrapper's **kwargs holds
 FOREIGN = ("numpy", "scipy", "pandas", "networkx", "statistics", "mesa", "copy", "collections")
@@ -37,7 +42,6 @@ FOREIGN = ("numpy", "scipy", "pandas", "networkx", "statistics", "mesa", "copy",
 
 class Calls(Expressions):
     depth = 0
-    site: tuple[Any, ...] = ()
 
     def block(self, statements: Sequence[ast.stmt], frame: Frame) -> None:
         raise NotImplementedError
@@ -45,11 +49,9 @@ class Calls(Expressions):
     def calling(self, node: ast.Call, frame: Frame) -> Value:
         def complete(function: Value) -> Value:
             first = node.args[0] if node.args else None
-            if (
-                isinstance(first, ast.GeneratorExp)
-                and isinstance(function, Const)
-                and any(function.thing is each for each in CONSUMERS)
-            ):
+            if isinstance(first, ast.GeneratorExp):
+                if not _consumes(function):
+                    raise Unsupported(f"this call of {ast.unparse(node.func)} is not compiled")
                 arguments = [Deferred(first, frame), *self.spread(node.args[1:], frame)]
             else:
                 arguments = self.spread(node.args, frame)
@@ -84,8 +86,8 @@ class Calls(Expressions):
 
     def call(self, function: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
         match function:
-            case Method(str(name), subject) if not named:
-                return self.built_in_method(subject, name, arguments)
+            case Method(str(name), subject):
+                return self.built_in_method(subject, name, arguments, named)
             case Method(Const() as inner, subject):
                 return self.call(inner, [subject, *arguments], named)
             case Deferred(ast.Lambda() | ast.FunctionDef() as node, outer):
@@ -103,13 +105,10 @@ class Calls(Expressions):
         if source := getattr(thing, "native_source", None):
             checked, self.checked = self.checked, False
             try:
-                return self.call(Const(source), [self.certain(each) for each in arguments], named)
+                return self.call(Const(source), [bare(self.certain(each)) for each in arguments], named)
             finally:
                 self.checked = checked
-        if (
-            isinstance(thing, Hashable)
-            and (found := self.built_in(thing, arguments, named, self.site)) is not None
-        ):
+        if isinstance(thing, Hashable) and (found := self.built_in(thing, arguments, named)) is not None:
             return found
         if (
             isinstance(thing, FunctionType)
@@ -120,8 +119,9 @@ class Calls(Expressions):
         if isinstance(thing, type) and thing.__bases__ == (tuple,) and hasattr(thing, "_fields"):
             return Tuple(tuple(_bind(thing, _signature(thing), arguments, named).values()), thing)
         name = getattr(thing, "__name__", type(thing).__name__)
-        advice = f". math.{name} is" if hasattr(math, name) and getattr(math, name) is not thing else ""
-        raise Unsupported(f"this call of {name} is not compiled{advice}")
+        if (module := getattr(thing, "__module__", None)) in (*FOREIGN, "math"):
+            name = f"{module}.{name}"
+        raise Unsupported(f"this call of {name} is not compiled")
 
     def _enter(self, frame: Frame, arguments: list[Value], named: dict[str, Value]) -> Value:
         node, function = frame.node, frame.function
@@ -156,18 +156,23 @@ class Calls(Expressions):
         return result
 
     def open(self, frame: Frame, given: dict[str, Value]) -> None:
-        if frame.function.__module__ != library.__name__ and any(
-            isinstance(each, Walk) for each in given.values()
-        ):
-            raise Unsupported("zip, enumerate and reversed are compiled only where a loop goes through them")
+        is_spelt_out = (frame.function.__module__ or "").startswith(library.__name__)
+        if not is_spelt_out and any(isinstance(each, Walk) for each in given.values()):
+            raise Unsupported("zip, enumerate, reversed and a dict's views are compiled only in a loop")
         for name, value in (given | dict.fromkeys((LEFT, STOPPED, RETURNED), FALSE)).items():
             self.variables[frame.number, name] = value
+
+
+def _consumes(function: Value) -> bool:
+    if isinstance(function, Method):
+        return function.function == "extend"
+    return isinstance(function, Const) and any(function.thing is each for each in CONSUMERS)
 
 
 def _may_hold_list(value: Value) -> bool:
     if isinstance(value, Tuple | Maybe):
         return any(map(_may_hold_list, value.items if isinstance(value, Tuple) else [value.value]))
-    return not isinstance(value, Num | Row | Const | Symbol)
+    return not isinstance(value, Num | Mixed | Foreign | Row | Const | Symbol)
 
 
 @lru_cache(4096)

@@ -117,7 +117,7 @@ class Cells(Arithmetic):
             return replace(cell, bits=INDEX_BITS) if column.is_small else cell
         return Symbol(column.kind, cell)
 
-    def _encoded(self, value: Value, column: Column) -> Num:
+    def encoded(self, value: Value, column: Column) -> Num:
         """As the attribute's setter does in Python."""
         code = self.code
         if column.target:
@@ -126,7 +126,7 @@ class Cells(Arithmetic):
             if isinstance(value, Maybe) and value.link and value.value.table == column.target:
                 return value.link
             if isinstance(value, Maybe):
-                return code.select(value.present, self._encoded(value.value, column), literal(-1))
+                return code.select(value.present, self.encoded(value.value, column), literal(-1))
             if isinstance(value, Row) and value.table == column.target:
                 return value.index
         elif column.kind is float:
@@ -168,7 +168,7 @@ class Cells(Arithmetic):
         code, column = self.code, self.layout.columns[row.table][name]
         if column.fixed:
             raise Unsupported(f"{name} cannot be assigned to")
-        cell = self._encoded(value, column)
+        cell = self.encoded(value, column)
         address, lanes, note = self._locate(row, column, name, True)
         if max(cell.lanes, self.mask.lanes) > lanes or lanes < self.runs:
             raise Unsupported("several rows write to one cell")

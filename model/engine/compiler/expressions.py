@@ -8,17 +8,20 @@ from itertools import count
 from types import FunctionType
 from typing import Any
 
+from itinerant.model.engine.compiler import library_of_containers as spelt
 from itinerant.model.engine.compiler.assumptions import MISSING
 from itinerant.model.engine.compiler.code import FALSE, ONE, Num, literal
-from itinerant.model.engine.compiler.functions import Functions
+from itinerant.model.engine.compiler.foreign import ForeignNumbers
 from itinerant.model.engine.compiler.values import (
+    NONE,
     UNBOUND,
-    Const,
     Deferred,
+    Foreign,
     Maybe,
     Tuple,
     Value,
     described,
+    kind_of,
     plain,
 )
 from itinerant.model.engine.source import Unsupported, local_names
@@ -57,7 +60,7 @@ class Frame:
     number: int = field(default_factory=count(1).__next__)
 
 
-class Expressions(Functions):
+class Expressions(ForeignNumbers):
     def assign(self, target: ast.expr, value: Value, frame: Frame) -> None:
         raise NotImplementedError
 
@@ -108,7 +111,7 @@ class Expressions(Functions):
             case ast.Attribute(subject, name):
                 return self.member(self.evaluate(subject, frame), name)
             case ast.BinOp(left, op, right):
-                return self.operate(op, self.evaluate(left, frame), self.evaluate(right, frame))
+                return self.operate(op, *self.parts_of(node, frame, left, right))
             case ast.Call():
                 return self.calling(node, frame)
             case ast.Compare(left, ops, rights):
@@ -126,35 +129,60 @@ class Expressions(Functions):
             case ast.UnaryOp(ast.USub(), operand):
                 return self.negative(self.evaluate(operand, frame))
             case ast.UnaryOp(ast.UAdd(), operand):
-                return self.binary("mul", self.evaluate(operand, frame), ONE)
+                self.number(value := self.evaluate(operand, frame))
+                return self.binary("mul", value, ONE)
             case ast.Tuple(items) | ast.List(items) | ast.Set(items):
                 kind = tuple if isinstance(node, ast.Tuple) else list if isinstance(node, ast.List) else set
-                return Tuple(tuple(self.spread(items, frame)), kind)
-            case ast.Subscript(subject, ast.Slice() as part):
-                return self._slice(self.evaluate(subject, frame), part, frame)
+                return self._display(kind, items, frame)
+            case ast.Dict(keys, values) if all(keys):
+                self.parts_of(node, frame)
+                made = self.new_dict()
+                for key, item in zip(keys, values, strict=True):
+                    self.replace_item(made, *self.parts_of(item, frame, key, item))
+                return made
+            case ast.Subscript(subject, ast.Slice(start, stop, None)):
+                return self._slice(*self.parts_of(node, frame, subject, start, stop))
             case ast.Subscript(subject, key):
-                return self.subscript(self.evaluate(subject, frame), self.evaluate(key, frame))
+                return self.subscript(*self.parts_of(node, frame, subject, key))
             case ast.Lambda(arguments) if not arguments.defaults and not arguments.kwonlyargs:
                 return Deferred(node, frame)
             case ast.ListComp():
                 return self._list(Deferred(node, frame))
+            case ast.DictComp():
+                return self._dict(Deferred(node, frame))
             case ast.NamedExpr(target, inner) if target.id in local_names(frame.node):
                 self.assign(target, value := self.evaluate(inner, frame), frame)
                 return value
         raise Unsupported(f"`{ast.unparse(node)[:40]}` is not compiled")
 
+    def parts_of(self, node: ast.AST, frame: Frame, *parts: ast.expr | None) -> list[Value]:
+        """Their values. A list that is made next belongs to `node`."""
+        found = [self.evaluate(each, frame) if each else NONE for each in parts]
+        self.site = (*frame.site, node)
+        return found
+
     def operate(self, op: ast.operator, left: Value, right: Value) -> Value:
-        if isinstance(left, Tuple) and left.kind in (tuple, list):
-            if (
-                isinstance(op, ast.Mult)
-                and isinstance(right, Num)
-                and right.kind is int
-                and right.known in range(65)
-            ):
-                return Tuple(left.items * right.known, left.kind)
-            if isinstance(op, ast.Add) and isinstance(right, Tuple) and right.kind is left.kind:
-                return Tuple(left.items + right.items, left.kind)
-        return self.binary(OPERATORS[type(op)], left, right)
+        if not (kind := kind_of(left)):
+            return self.binary(OPERATORS[type(op)], left, right)
+        if isinstance(op, ast.Add) and kind_of(right) is kind:
+            return self._followed_by(left, right, kind)
+        if not isinstance(op, ast.Mult):
+            raise Unsupported(f"this operator is not for {described(left)} and {described(right)}")
+        if isinstance(left, Tuple) and (times := self.whole(right).known) in range(65):
+            return Tuple(left.items * times, kind)
+        return self.derived(spelt.repeat, left, right)
+
+    def _followed_by(self, first: Value, second: Value, kind: type) -> Value:
+        if isinstance(first, Tuple) and isinstance(second, Tuple) and second.kind is not set:
+            return Tuple(first.items + second.items, kind)
+        return self.sequence_of(kind, first, second)
+
+    def _display(self, kind: type, nodes: Sequence[ast.expr], frame: Frame) -> Value:
+        made: Value = Tuple((), kind)
+        for node in nodes:
+            (value,) = self.parts_of(node, frame, node.value if isinstance(node, ast.Starred) else node)
+            made = self._followed_by(made, value if isinstance(node, ast.Starred) else Tuple((value,)), kind)
+        return made
 
     def spread(self, nodes: Sequence[ast.expr], frame: Frame) -> list[Value]:
         found: list[Value] = []
@@ -167,39 +195,41 @@ class Expressions(Functions):
                 raise Unsupported(f"it unpacks {described(value)}")
         return found
 
-    def _slice(self, value: Value, part: ast.Slice, frame: Frame) -> Value:
-        ends: list[Any] = [
-            end and self.whole(self.evaluate(end, frame)) for end in (part.lower, part.upper, part.step)
-        ]
+    def _slice(self, value: Value, start: Value, stop: Value) -> Value:
+        ends = [end for end in (start, stop) if end != NONE]
         if (
-            not (isinstance(value, Tuple) and value.kind in (tuple, list))
-            or any(end and end.known is None for end in ends)
-            or ends[2]
+            isinstance(value, Tuple)
+            and kind_of(value)
+            and all(self.whole(end).known is not None for end in ends)
         ):
-            raise Unsupported("only a tuple can be sliced, between constants")
-        return Tuple(value.items[slice(*(end and end.known for end in ends))], value.kind)
+            part = slice(*(None if end == NONE else self.whole(end).known for end in (start, stop)))
+            return Tuple(value.items[part], value.kind)
+        return self.derived(spelt.part, self.certain(value), start, stop)
 
     def _chain(
         self, left: Value, ops: Sequence[ast.cmpop], rights: Sequence[ast.expr], frame: Frame
     ) -> Value:
         op, right = ops[0], self.evaluate(rights[0], frame)
         if isinstance(op, ast.Is | ast.IsNot):
-            found = self.equal(left, right, identical=True)
+            found: Value = self.equal(left, right, identical=True)
         elif isinstance(op, ast.In | ast.NotIn):
             found = self.contains(right, left)
         else:
-            found = self.compare(OPERATORS[type(op)], left, right)
+            found = self.ordered(OPERATORS[type(op)], left, right)
         if isinstance(op, ast.IsNot | ast.NotIn):
             found = self.code.negate(found)
         if len(ops) == 1:
             return found
-        return self.branch(found, lambda: self._chain(right, ops[1:], rights[1:], frame), lambda: FALSE)
+        failed = Foreign(FALSE, found.is_numpy) if isinstance(found, Foreign) else FALSE
+        return self.branch(
+            self.truth(found), lambda: self._chain(right, ops[1:], rights[1:], frame), lambda: failed
+        )
 
     def _list(self, comprehension: Deferred) -> Value:
         """A tuple will do for a comprehension over a few known items, and needs no memory."""
         node, outer = comprehension.node, comprehension.frame
         (clause, *more), source = node.generators, self.evaluate(node.generators[0].iter, outer)
-        length = self.length(source, walking=True) if not isinstance(source, Const) else Num(int)
+        length = self.length(source := self.walkable(source), walking=True)
         if not more and not clause.ifs and length.known is not None and length.known <= 4:
             items: list[Value] = []
             copies, self.copies = self.copies, 1
@@ -208,6 +238,15 @@ class Expressions(Functions):
             return Tuple(tuple(items), list)
         made = self.new_list((*outer.site, node))
         self._generate(comprehension, source, lambda item: self.append(made, item), lambda: FALSE)
+        return made
+
+    def _dict(self, comprehension: Deferred) -> Value:
+        node = comprehension.node
+        (source,) = self.parts_of(node, comprehension.frame, node.generators[0].iter)
+        made = self.new_dict()
+        self._generate(
+            comprehension, source, lambda pair: self.replace_item(made, *pair.items), lambda: FALSE
+        )
         return made
 
     def each_of(
@@ -231,6 +270,8 @@ class Expressions(Functions):
             def inner() -> None:
                 if depth + 1 < len(node.generators):
                     through(depth + 1, self.evaluate(node.generators[depth + 1].iter, frame))
+                elif isinstance(node, ast.DictComp):
+                    body(Tuple(tuple(self.spread([node.key, node.value], frame))))
                 else:
                     body(self.evaluate(node.elt, frame))
 

@@ -9,21 +9,24 @@ from dataclasses import replace
 from typing import Any
 
 from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Code, Num, literal
+from itinerant.model.engine.compiler.patterns import joined, leaves, mapped
 from itinerant.model.engine.compiler.values import (
     UNBOUND,
+    Foreign,
     Maybe,
     Mixed,
+    OneOf,
     Part,
     Row,
     Span,
     Symbol,
     Tuple,
     Value,
+    as_foreign,
     as_maybe,
+    as_one_of,
     as_symbol,
-    joined,
-    leaves,
-    mapped,
+    is_truth,
 )
 from itinerant.model.engine.source import Unsupported
 
@@ -44,6 +47,7 @@ class Flow:
         self.mask = TRUE  # the lanes that the code being written applies to
         self.checked = True  # False inside functions that Python, too, calls in compiled form
         self.has_blurred = False  # whether a truth value was merged with a number, and passes for an int
+        self.if_blurred: list[str] = []  # why the pass cannot be compiled if that has happened
         self._failed = {lanes: self.code.variable(self.code.wide(FALSE, lanes)) for lanes in WIDTHS}
         self._fuel = self.code.variable(ZERO)
         with self.code.into(self.code.entry):
@@ -120,18 +124,19 @@ class Flow:
                 Num(each.kind, "zeroinitializer", each.lanes, 0) for each in leaves(pattern) if not each.text
             ]
         value = as_symbol(value) if isinstance(pattern, Symbol) else value
-        self.has_blurred |= (
-            isinstance(value, Num)
-            and value.kind is bool
-            and isinstance(pattern, Num | Mixed)
-            and getattr(pattern, "kind", None) is not bool
-        )
+        self.has_blurred |= is_truth(value) and isinstance(pattern, Num | Mixed) and not is_truth(pattern)
         match pattern:
             case Num(kind, "", lanes):
                 return [self.code.wide(self.converted(value, kind), lanes)]
             case Mixed():
                 value = self.mixed(value)
                 pairs: Any = (value.number, pattern.number), (value.is_whole, pattern.is_whole)
+            case Foreign():
+                value = as_foreign(value)
+                pairs = (value.number, pattern.number), (value.is_numpy, pattern.is_numpy)
+            case OneOf(options):
+                given = as_one_of(value).options  # type: ignore[union-attr]
+                pairs = ((given.get(shape), each) for shape, each in options.items())
             case Maybe():
                 value = as_maybe(value, pattern.unbound)
                 pairs = (value.value, pattern.value), (value.present, pattern.present)

@@ -1,22 +1,23 @@
-"""The built-in functions, those of `math`, and the methods of sequences."""
+"""The built-in functions, and those of `math`."""
 
 import math
 import operator
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from itinerant.agents.machinery.native import multiply_add
-from itinerant.model.engine.compiler import library
+from itinerant.model.engine.compiler import library, library_of_containers
 from itinerant.model.engine.compiler.code import FALSE, ONE, ZERO, Num, literal
+from itinerant.model.engine.compiler.containers import Containers
 from itinerant.model.engine.compiler.machine import FROM_C
-from itinerant.model.engine.compiler.members import Members
 from itinerant.model.engine.compiler.values import (
     NONE,
     Const,
     Deferred,
-    Growing,
+    Keyed,
     Maybe,
     Mixed,
     Range,
@@ -24,11 +25,17 @@ from itinerant.model.engine.compiler.values import (
     Tuple,
     Value,
     Walk,
-    described,
 )
 from itinerant.model.engine.source import Unsupported
 
-SPELT_OUT: dict[Any, Any] = {sum: library.total, any: library.some, all: library.every, next: library.first}
+SPELT_OUT: dict[Any, Any] = {
+    sum: library.total,
+    any: library.some,
+    all: library.every,
+    next: library.first,
+    math.prod: library.product,
+    sorted: library_of_containers.ordered,
+}
 ROUNDINGS: dict[Any, str] = {
     int: "trunc",
     round: "roundeven",
@@ -38,40 +45,35 @@ ROUNDINGS: dict[Any, str] = {
 }
 
 
-class Functions(Members):
-    def each_of(self, value: Value, body: Callable[[Value], None]) -> None:
-        raise NotImplementedError
-
-    def built_in(self, function: Any, arguments: list[Value], named: dict[str, Value], site: Any) -> Value:
+class Functions(Containers):
+    def built_in(self, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
         """None if `function` is not one of these, or is not called in a way that is understood."""
         code, count = self.code, len(arguments)
         if function in SPELT_OUT:
-            is_generator = count and isinstance(arguments[0], Deferred)
-            return (
-                self.call(Const(SPELT_OUT[function]), arguments, named)
-                if function is not next or is_generator
-                else None
-            )
+            is_understood = function is not next or (count and isinstance(arguments[0], Deferred))
+            return self.spelt_out(SPELT_OUT[function], *arguments, **named) if is_understood else None
         if function in (min, max) and named.keys() <= {"key", "default"} and count:
             default = Tuple((named["default"],) if "default" in named else ())
-            given = [
-                literal(-1 if function is min else 1),
-                Tuple(tuple(arguments)),
-                named.get("key", NONE),
-                default,
-            ]
-            return self.call(Const(library.extreme), given, {})
+            sign = literal(-1 if function is min else 1)
+            values = arguments[0] if count == 1 else Tuple(tuple(arguments))
+            if count == 1 or not default.items:
+                return self.spelt_out(library.extreme, sign, values, named.get("key", NONE), default)
         if function is enumerate and count and count + len(named) <= 2 and named.keys() <= {"start"}:
             start = self.whole(named.get("start", [*arguments, ZERO][1]))
-            return Walk(zip, (Range(start, literal(2**48), 1), arguments[0]))
+            return Walk(zip, (Range(start, literal(2**48), 1), self.walkable(arguments[0])))
         if function is zip and count and named in ({}, {"strict": FALSE}):
-            return Walk(zip, tuple(arguments))
+            return Walk(zip, tuple(map(self.walkable, arguments)))
         if named:
             return None
+        if function in (list, dict, Counter) and not count:
+            return self.sequence_of(list) if function is list else self.new_dict(function)
+        if function is library_of_containers.shorten:
+            code.store(self.whole(arguments[1]), arguments[0].count)
+            return NONE
         if function is range and 1 <= count <= 3:
             return self._range(*([ZERO] * (count == 1) + arguments))
         if function is math.log and count == 2:
-            return self.call(Const(library.logarithm), arguments, {})
+            return self.spelt_out(library.logarithm, *arguments)
         if function is pow and count == 2:
             return self.binary("pow", *arguments)
         if function is divmod and count == 2:
@@ -92,9 +94,9 @@ class Functions(Members):
         name = getattr(function, "__name__", "")
         if name in FROM_C and function is getattr(math, name) and count == 1 + (name in FROM_C[-3:]):
             return self.from_library(name, *map(self.real, arguments))
-        return self._of_one(function, arguments[0], site) if count == 1 else None
+        return self._of_one(function, arguments[0]) if count == 1 else None
 
-    def _of_one(self, function: Any, value: Value, site: Any) -> Value:
+    def _of_one(self, function: Any, value: Value) -> Value:
         code = self.code
         simple: dict[Any, Callable[[Value], Value]] = {
             len: self.length,
@@ -102,7 +104,7 @@ class Functions(Members):
             float: self.real,
             bool: self.truth,
             operator.index: self.whole,
-            reversed: lambda value: Walk(reversed, (value,)),
+            reversed: lambda value: self.view(reversed, value),
             math.fabs: lambda value: code.call("llvm.fabs", self.real(value)),
             math.isfinite: lambda value: self.is_finite(self.real(value)),
             math.isinf: lambda value: self.compare("eq", self.absolute(self.real(value)), literal(math.inf)),
@@ -118,10 +120,11 @@ class Functions(Members):
             if isinstance(number, Num) and number.kind is not float:
                 return self.converted(number, int)
             return self.truncated(code.call(f"llvm.{ROUNDINGS[function]}", self.real(number)))
-        if function is list:
-            made = self.new_list(site)
-            self.each_of(value, lambda item: self.append(made, item))
-            return made
+        if function in (list, tuple):
+            return self.sequence_of(function, value)
+        if function is Counter and not isinstance(value, Keyed | Const | Maybe):  # it would copy a dict
+            self.spelt_out(library_of_containers.tally, counter := self.new_dict(Counter), value)
+            return counter
         if function in (np.uint64, np.int64, np.float64) and not self.checked:
             if function is np.float64:
                 return self.real(value)
@@ -166,24 +169,9 @@ class Functions(Members):
                 )
         return None
 
-    def built_in_method(self, subject: Value, name: str, arguments: list[Value]) -> Value:
-        match subject, name, arguments:
-            case Growing(), "append", [item]:
-                return self.append(subject, item)
-            case Growing() | Tuple(), "count" | "index", [wanted]:
-                self.matches(wanted, wanted)
-                return self.call(Const(getattr(library, name)), [subject, wanted], {})
-            case Const(table), "get", [key, *default] if type(table) is dict and len(default) <= 1:
-                return self.look_up(subject, key, [*default, NONE][0])[0]
-            case Num(), "view", [Const(kind)] if not self.checked:
-                return self.code.cast("bitcast", subject, float if kind is np.float64 else int)
-        raise Unsupported(f"the method {name} of {described(subject)} is not compiled")
-
-    def contains(self, items: Value, wanted: Value) -> Num:
-        if isinstance(items, Tuple):
-            found = FALSE
-            for item in items.items:
-                found = self.code.either(found, self.matches(wanted, item))
-            return found
-        self.matches(wanted, wanted)
-        return self.call(Const(library.contains), [items, wanted], {})
+    def built_in_method(
+        self, subject: Value, name: str, arguments: list[Value], named: dict[str, Value]
+    ) -> Value:
+        if isinstance(subject, Num) and name == "view" and not self.checked:
+            return self.code.cast("bitcast", subject, float if arguments[0].thing is np.float64 else int)
+        return super().built_in_method(subject, name, arguments, named)

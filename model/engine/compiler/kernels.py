@@ -18,8 +18,9 @@ from itinerant.model.engine.compiler.assumptions import Assumptions
 from itinerant.model.engine.compiler.cells import INDEX_BITS
 from itinerant.model.engine.compiler.code import ONE, TRUE, ZERO, Num, literal
 from itinerant.model.engine.compiler.expressions import Frame
+from itinerant.model.engine.compiler.lists import FIRST_FREE, Again
 from itinerant.model.engine.compiler.machine import module
-from itinerant.model.engine.compiler.sequences import FIRST_FREE, LANES, REUSED, Again
+from itinerant.model.engine.compiler.sequences import LANES, REUSED
 from itinerant.model.engine.compiler.statements import Statements
 from itinerant.model.engine.compiler.values import Row, Span, Value
 from itinerant.model.engine.layout import Layout
@@ -80,10 +81,10 @@ def translate(
 
 class Writer(Statements):
     def module(self) -> str:
-        return module(self.code.text(), self.layout.size * self.runs, list(self.regions.values()))
+        return module(self.code.text(), self.layout.size * self.runs, list(self.regions.values()), self.loops)
 
     def write_pass(self, each: Pass, classes: tuple[type, ...], in_order: bool) -> None:
-        self.unshadowed, self.loose_wholes = defaultdict(set), []
+        self.unshadowed, self.loops = defaultdict(set), set()
         methods: dict[str | None, list[type]] = defaultdict(list)
         for cls in classes:
             methods[each.method_of(self.assumptions.attribute(cls, "step"))].append(cls)
@@ -109,10 +110,8 @@ class Writer(Statements):
             self._rows(each.table, classes, stages, START, STOP, 1)
         else:
             self._stage_by_stage(each.table, classes, stages)
-        if self.has_blurred and self.loose_wholes:
-            raise Unsupported(
-                f"{self.loose_wholes[0]} may be given a bool or an int. Annotate it in the class"
-            )
+        if self.has_blurred and self.if_blurred:
+            raise Unsupported(self.if_blurred[0])
         self.finish()
 
     def _stage_by_stage(self, table: str, classes: tuple[type, ...], stages: list[Stage]) -> None:

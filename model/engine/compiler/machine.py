@@ -3,7 +3,7 @@
 import ctypes
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -67,11 +67,12 @@ def target() -> tuple[Any, Any]:
     return machine(), llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine())
 
 
-def module(body: str, size: int, regions: Sequence[int] = ()) -> str:
+def module(body: str, size: int, regions: Sequence[int] = (), symbols: Iterable[str] = ()) -> str:
     pure = "nobuiltin nounwind willreturn memory(none)"  # nobuiltin: LLVM's shortcuts round differently
     declarations = [
         f"declare double @{name}(double{', double' * (name in FROM_C[-3:])}) {pure}" for name in FROM_C
     ]
+    declarations += [f"{each} = external constant [3 x ptr]" for each in sorted(symbols)]
     notes = [f'!{n - 1} = !{{!"c{n}", !1, i64 0}}\n!{n} = !{{!{n - 1}, !{n - 1}, i64 0}}' for n in regions]
     return MODULE.format(
         size=8 * size,

@@ -14,18 +14,23 @@ from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, literal
 from itinerant.model.engine.compiler.sequences import Sequences
 from itinerant.model.engine.compiler.values import (
     Const,
+    Foreign,
     Growing,
+    Keyed,
     Maybe,
     Method,
     Mixed,
+    OneOf,
     Part,
     Row,
     Span,
     Symbol,
     Tuple,
     Value,
+    as_foreign,
     as_symbol,
     described,
+    is_truth,
     plain,
 )
 from itinerant.model.engine.names import AGENT, CLASS, LUCK, MODEL, STEP, WORLD
@@ -40,7 +45,6 @@ HOOKS = ("__getattribute__", "__setattr__")
 class Members(Sequences):
     # By table, and by whether it is the pass's own row: names that an instance must not have for itself.
     unshadowed: dict[tuple[str, bool], set[str]]
-    loose_wholes: list[str]  # the loose attributes that are given an int
 
     def call(self, function: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
         raise NotImplementedError
@@ -157,22 +161,27 @@ class Members(Sequences):
             self.fail_if(self.compare("ne", tag, literal(loose.BOOL)))
             return self.truth(number)
         is_whole = self.compare("eq", tag, literal(loose.INT))
-        self.fail_if(
-            self.code.both(self.code.negate(is_whole), self.compare("ne", tag, literal(loose.FLOAT)))
-        )
-        return Mixed(number, is_whole)
+        is_numpy = self.compare("eq", tag, literal(loose.NUMPY)) if loose.NUMPY in types else FALSE
+        is_float = self.code.either(self.compare("eq", tag, literal(loose.FLOAT)), is_numpy)
+        self.fail_if(self.code.negate(self.code.either(is_whole, is_float)))
+        found = Mixed(number, is_whole)
+        return Foreign(found, is_numpy) if loose.NUMPY in types else found
 
     def _write_loose(self, row: Row, attribute: loose.Loose, value: Value) -> None:
-        if not isinstance(value := self.certain(value), Num | Mixed):
-            raise self._missing(row, attribute.name, value)
-        number, is_truth = self.mixed(value), isinstance(value, Num) and value.kind is bool
-        if not is_truth and number.is_whole.known is not False:
-            self.loose_wholes.append(attribute.name)
-        tag = self.code.select(
-            number.is_whole, literal(loose.BOOL if is_truth else loose.INT), literal(loose.FLOAT)
-        )
+        code, given = self.code, as_foreign(self.certain(value))
+        if not isinstance(given.number, Num | Mixed):
+            raise self._missing(row, attribute.name, given.number)
+        number, whole_tag = self.mixed(given.number), loose.BOOL if is_truth(given.number) else loose.INT
+        if whole_tag == loose.INT and number.is_whole.known is not False:
+            self.if_blurred.append(
+                f"{attribute.name} may be given a bool or an int. Annotate it in the class"
+            )
+        if (is_other := code.both(given.is_numpy, number.is_whole)).known:
+            raise self._missing(row, attribute.name, given.number)
+        self.fail_if(is_other)
+        float_tag = code.select(given.is_numpy, literal(loose.NUMPY), literal(loose.FLOAT))
         self.write(row, attribute.number, number.number)
-        self.write(row, attribute.tag, tag)
+        self.write(row, attribute.tag, code.select(number.is_whole, literal(whole_tag), float_tag))
 
     def _given(self, what: str, row: Row) -> Value:
         match what:
@@ -217,7 +226,7 @@ class Members(Sequences):
                 return self.by_member(value, lambda member: self._of_other(member, name))
             case Tuple(items, kind) if name in getattr(kind, "_fields", ()):
                 return items[kind._fields.index(name)]  # type: ignore[attr-defined]
-            case Const(dict()) | Growing() | Tuple() | Span() | Num():
+            case Const(dict()) | Growing() | Keyed() | OneOf() | Tuple() | Span() | Num():
                 return Method(name, value)
         raise Unsupported(f"it reads {name} from {described(value)}")
 

@@ -1,19 +1,19 @@
 """Lengths, indexing and loops, for rows, ranges, tuples and lists."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from itinerant.model.engine.compiler.cells import INDEX_BITS, Cells
+from itinerant.model.engine.compiler.cells import INDEX_BITS
 from itinerant.model.engine.compiler.code import FALSE, ONE, TRUE, ZERO, Num, literal
-from itinerant.model.engine.compiler.flow import SCRATCH
+from itinerant.model.engine.compiler.lists import Again, Lists
 from itinerant.model.engine.compiler.values import (
-    NONE,
     Const,
     Growing,
+    Keyed,
     Maybe,
     Mixed,
+    OneOf,
     Range,
     Row,
     Span,
@@ -23,10 +23,6 @@ from itinerant.model.engine.compiler.values import (
     Value,
     Walk,
     described,
-    joined,
-    leaves,
-    mapped,
-    opened,
     plain,
 )
 from itinerant.model.engine.source import Unsupported
@@ -35,24 +31,17 @@ from itinerant.model.engine.symbols import code_of
 MOST_UNROLLED = 12  # turns of one loop that are written out
 MOST_COPIES = 64  # of a body inside several such loops
 LANES = 8
-SCRATCH_SIZE, FIRST_FREE = 1, 2  # cells of the scratch memory
 REUSED = "a loop's variable is used after the loop"
 
 
-class Again(Exception):
-    """A list has turned out to hold more kinds of item than the code so far allows for."""
-
-
-class Sequences(Cells):
-    items: dict[Any, Value]  # the pattern of each list's items; it outlasts an attempt
+class Sequences(Lists):
     widens: bool  # whether a loop over one row's span may take several items at once
 
     only_tie: Row | None = None  # what the next loop is to take, in a stage that goes through the ties
 
     def begin(self, items: dict[Any, Value], widens: bool) -> None:
-        self.items, self.widens, self.copies = items, widens, 1
-        self.free = self.code.variable(literal(FIRST_FREE))
-        self.lists_made = 0
+        self.begin_lists(items)
+        self.widens, self.copies = widens, 1
         self.in_spans = 0  # lines written inside loops over spans whose length differs by lane
 
     def truth(self, value: Value) -> Num:
@@ -86,12 +75,44 @@ class Sequences(Cells):
                 return self.code.load(count, int, bits=INDEX_BITS)
             case Const(thing) if type(thing) is dict and len(thing) <= 256:
                 return literal(len(thing))
+            case Keyed(keys):
+                return self.length(keys)
+            case OneOf() as several:
+                return self.by_option(several, self.length)
+            case Walk(_, (part,), Num() as count) if walking:
+                self.fail_if(self.compare("ne", self.length(part, True), count))
+                return count
             case Walk(_, parts) if walking:
                 first, *rest = (self.length(part, True) for part in parts)
                 for count in rest:
                     first = self.choose(self.compare("lt", count, first), count, first)
                 return first
         raise Unsupported(f"it takes {described(value)} for a sequence")
+
+    def by_option(self, value: Value, act: Callable[[Value], Value]) -> Value:
+        """Apply `act` to whichever sequence `value` is."""
+        if not isinstance(value, OneOf):
+            return act(value)
+        self.require_single(value)
+        (_, first), *rest = value.options.items()
+        if not rest:
+            return act(first.value)
+        return self.branch(
+            first.present, lambda: act(first.value), lambda: self.by_option(OneOf(dict(rest)), act)
+        )
+
+    def view(self, kind: Any, value: Value) -> Walk:
+        """`reversed(value)` or `iter(value)`."""
+        return Walk(kind, (value,), self.length(value))
+
+    def walkable(self, value: Value) -> Value:
+        """What a loop over `value` goes through."""
+        match value := self.certain(value):
+            case Const(thing) if type(thing) is dict or hasattr(thing, "__members__"):
+                return plain(tuple(thing))
+            case Keyed(keys):
+                return self.view(iter, keys)
+        return value
 
     def _item(self, value: Value, place: Num, valid: Num | None = None) -> Value:
         match value:
@@ -101,23 +122,19 @@ class Sequences(Cells):
                 return self.binary(
                     "add", start, place if step == 1 else self.binary("mul", place, literal(step))
                 )
-            case Growing(site):
-                self._require_single(place)
-                self.items[site, "read"] = True
-                if (pattern := self.items.get(site)) is None:
-                    return None
-                cells = self._cells(value, self.code.select(valid or TRUE, place, ZERO), pattern)
-                numbers = [self.code.load(cell, each.kind) for cell, each in cells]
-                return self.filled(
-                    pattern,
-                    [self.code.select(valid or TRUE, n, Num(n.kind, "zeroinitializer")) for n in numbers],
-                )
-            case Walk(kind, (part,)) if kind is reversed:
-                return self._item(part, self.binary("sub", self.binary("sub", self.length(part), ONE), place))
+            case Growing():
+                return self.get(value, place, valid or TRUE)
+            case OneOf():
+                return self.by_option(value, lambda option: self._item(option, place, valid))
+            case Walk(kind, (part,), Num() as count):
+                back = kind is reversed and self.binary("sub", self.binary("sub", count, ONE), place)
+                return self._item(part, back or place)
             case Walk(_, parts):
                 items = tuple(self._item(part, place) for part in parts)
                 return None if None in items else Tuple(items)
-            case Tuple(items) if items:
+            case Tuple(()):
+                return None
+            case Tuple(items):
                 if place.known is not None:
                     return items[place.known if 0 <= place.known < len(items) else 0]
                 found = items[0]
@@ -153,13 +170,11 @@ class Sequences(Cells):
     def each(
         self, value: Value, body: Callable[[Value], None], stopped: Callable[[], Num] = lambda: FALSE
     ) -> None:
-        value = self.certain(value)
+        value = self.walkable(value)
         if self.only_tie:
             tie, self.only_tie = self.only_tie, None
             body(tie)
             return
-        if isinstance(value, Const) and (type(value.thing) is dict or hasattr(value.thing, "__members__")):
-            value = plain(tuple(value.thing))
         count = self.length(value, walking=True)
         is_short = (
             count.known is not None
@@ -247,78 +262,11 @@ class Sequences(Cells):
                 break
         return False
 
-    # Lists
-
-    def new_list(self, site: Any) -> Growing:
-        self._require_single()
-        self.lists_made += 1
-        made = Growing(site, *(self.code.variable(ZERO) for _ in range(3)))
-        for address, first in ((made.start, literal(FIRST_FREE)), (made.count, ZERO), (made.room, ZERO)):
-            self.code.store(first, address)
-        return made
-
-    def _require_single(self, *values: Value) -> None:
-        if (
-            max(self.runs, self.mask.lanes, *(number.lanes for value in values for number in leaves(value)))
-            > 1
-        ):
-            raise Unsupported("a list is made for one row at a time")
-
-    def _cells(self, growing: Growing, place: Num, pattern: Value) -> list[tuple[Num, Num]]:
-        code, numbers = self.code, leaves(pattern)
-        first = code.op("add", code.load(growing.start, int), code.op("mul", place, literal(len(numbers))))
-        return [
-            (code.offset(SCRATCH, code.op("add", first, literal(part))), each)
-            for part, each in enumerate(numbers)
-        ]
-
-    def _pattern_for(self, growing: Growing, item: Value) -> Value:
-        self._require_single(item)
-        old = self.items.get(growing.site)
-        new = opened(joined(old, opened(item, constants=True)) if old else item, constants=True)
-        new = mapped(
-            new,
-            lambda each: replace(each, bits=64) if each.kind is int and not isinstance(new, Row) else each,
-        )
-        if not leaves(new) or any(isinstance(each, Unusable | Const) for each in getattr(new, "items", ())):
-            raise Unsupported(f"a list holds {described(item)}, or items of several kinds")
-        self.items[growing.site] = new
-        if new != old and (old is not None or self.items.get((growing.site, "read"))):
-            raise Again
-        return new
-
-    def _put(self, growing: Growing, place: Num, item: Value, pattern: Value) -> None:
-        for (cell, _), number in zip(
-            self._cells(growing, place, pattern), self.fitted(item, pattern), strict=True
-        ):
-            self.code.store(number, cell)
-
-    def append(self, growing: Growing, item: Value) -> Value:
-        code, pattern = self.code, self._pattern_for(growing, item)
-        width, count = literal(len(leaves(pattern))), code.load(growing.count, int)
-        with code.only_if(self.compare("eq", count, code.load(growing.room, int))):
-            room, start = (
-                code.op("add", code.op("mul", count, literal(2)), literal(16)),
-                code.load(self.free, int),
-            )
-            end = code.op("add", start, code.op("mul", room, width))
-            with code.only_if(
-                self.compare("gt", end, code.load(code.offset(SCRATCH, literal(SCRATCH_SIZE)), int))
-            ):
-                code.do("ret i64 1")
-                code.begin(code.name("b"))
-            size = code.op("mul", code.op("mul", count, width), literal(8))
-            old = code.offset(SCRATCH, code.load(growing.start, int))
-            code.do(f"call void @llvm.memmove({code.offset(SCRATCH, start)}, {old}, {size}, i1 false)")
-            for number, address in ((start, growing.start), (room, growing.room), (end, self.free)):
-                code.store(number, address)
-        self._put(growing, count, item, pattern)
-        code.store(code.op("add", count, ONE), growing.count)
-        return NONE
-
     def replace_item(self, value: Value, key: Value, item: Value) -> None:
-        if not isinstance(value, Growing):
-            raise Unsupported("only a list that the function has made itself can be changed")
-        pattern, (place, valid) = self._pattern_for(value, item), self._checked_place(value, key)
-        self._require_single(place)
-        self.branch(valid, lambda: self._put(value, place, item, pattern))
+        def put(growing: Value) -> None:
+            pattern = self.pattern_for(self.changeable(growing), item)
+            place, valid = self._checked_place(growing, key)
+            self.require_single(place)
+            self.branch(valid, lambda: self.put(growing, place, item, pattern))
+
+        self.by_option(self.certain(value), put)

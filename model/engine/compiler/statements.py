@@ -16,6 +16,7 @@ from itinerant.model.engine.compiler.values import (
     Unusable,
     Value,
     Walk,
+    as_one_of,
     described,
 )
 from itinerant.model.engine.source import Unsupported, changed_lists
@@ -126,9 +127,13 @@ class Statements(Calls):
 
     def _update(self, target: ast.expr, op: ast.operator, source: ast.expr, frame: Frame) -> None:
         def changed(old: Value) -> Value:
-            if isinstance(old, Tuple):
+            (value,) = self.parts_of(target, frame, source)
+            if not as_one_of(old):
+                return self.operate(op, old, value)
+            if not isinstance(op, ast.Add):
                 raise Unsupported("a list or tuple is changed with an operator")
-            return self.operate(op, old, self.evaluate(source, frame))
+            self.built_in_method(old, "extend", [value], {})
+            return old
 
         if isinstance(target, ast.Attribute):
             subject = self.evaluate(target.value, frame)

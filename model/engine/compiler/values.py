@@ -1,8 +1,9 @@
-"""What an expression can stand for while it is translated, and how two such values become one."""
+"""What an expression can stand for while it is translated."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from itinerant.model.engine.compiler.code import FALSE, TRUE, Num, literal
 from itinerant.model.engine.source import Unsupported
@@ -33,6 +34,14 @@ class Mixed:
 
     number: Num
     is_whole: Num
+
+
+@dataclass
+class Foreign:
+    """A number that is one of NumPy's in some cases or all, such as what `np.exp` gives."""
+
+    number: Num | Mixed
+    is_numpy: Num
 
 
 @dataclass
@@ -110,6 +119,23 @@ class Growing:
     start: Num
     count: Num
     room: Num
+    kind: type = list  # or tuple, whose length is then not known beforehand
+
+
+@dataclass
+class OneOf:
+    """One of several sequences, as after `alike or self.neighbours`. Each is present where it is the one."""
+
+    options: dict[Any, Maybe]
+
+
+@dataclass(eq=False)
+class Keyed:
+    """A dict or a Counter that the function has made, as two lists."""
+
+    keys: Growing
+    values: Growing
+    kind: type
 
 
 @dataclass(eq=False)
@@ -122,10 +148,11 @@ class Deferred:
 
 @dataclass
 class Walk:
-    """`enumerate`, `zip` or `reversed`."""
+    """`zip`, `reversed`, or `iter` for a view of a dict."""
 
     kind: Any
     parts: tuple[Value, ...]
+    count: Num | None = None  # for the last two: the length, which may not change meanwhile
 
 
 @dataclass
@@ -142,6 +169,8 @@ def plain(thing: Any, depth: int = 0) -> Value:
     kind = type(thing)
     if kind in (bool, float) or (kind is int and abs(thing) < 2**63):
         return literal(thing)
+    if kind in (np.float64, np.int64, np.bool_):
+        return Foreign(literal(thing.item()), TRUE)
     is_named = isinstance(thing, tuple) and hasattr(kind, "_fields")
     if (kind in (tuple, list, set, frozenset) or is_named) and len(thing) <= 256 and depth < 4:
         return Tuple(tuple(plain(item, depth + 1) for item in thing), set if kind is frozenset else kind)
@@ -155,13 +184,14 @@ def described(value: Value) -> str:
         case Unusable(why):
             raise Unsupported(why)
         case Const(thing):
-            return (
-                "None"
-                if thing is None
-                else f"a {type(thing).__module__}.{type(thing).__name__}".replace("builtins.", "")
-            )
-        case Num(kind) | Symbol(kind) | Tuple(_, kind):
+            name = f"{type(thing).__module__}.{type(thing).__name__}".removeprefix("builtins.")
+            return "None" if thing is None else f"a {name}"
+        case Num(kind) | Symbol(kind) | Tuple(kind=kind) | Growing(kind=kind) | Keyed(kind=kind):
             return f"a value of type {kind.__name__}"
+        case Foreign():
+            return "one of NumPy's numbers"
+        case Span(table, through=through):
+            return f"a tuple of {through or table}s"
         case Row(classes=classes):
             return f"a {classes[0].__name__}"
     return "this kind of value"
@@ -173,96 +203,35 @@ def as_symbol(value: Value) -> Value:
     return value
 
 
-def mapped(value: Value, change: Callable[[Num], Num]) -> Value:
-    """`value` with `change` applied to each of its numbers, in a fixed order."""
+def as_foreign(value: Value) -> Foreign:
+    return value if isinstance(value, Foreign) else Foreign(value, FALSE)
+
+
+def as_one_of(value: Value) -> OneOf | None:
+    """None unless `value` is a sequence."""
     match value:
-        case Num():
-            return change(value)
-        case Mixed(number, is_whole):
-            return Mixed(change(number), change(is_whole))
-        case Symbol(kind, code):
-            return Symbol(kind, change(code))
-        case Maybe(inner, present, unbound):
-            return Maybe(mapped(inner, change), change(present), unbound)
-        case Tuple(items, kind):
-            return Tuple(tuple(mapped(item, change) for item in items), kind)
-        case Row(table, index, classes, relation):
-            return value if (new := change(index)) is index else Row(table, new, classes, relation)
-        case Part(kind, row):
-            return Part(kind, mapped(row, change))
-        case Span(table, start, count, through, but):
-            span = Span(table, change(start), change(count), through, but and change(but))
-            return value if replace(span, owner=value.owner) == value else span
-    return value
+        case OneOf():
+            return value
+        case Growing():
+            shape: Any = value
+        case Span(table, _, _, through, but):
+            shape = table, through, not but
+        case Tuple(items, kind) if kind in (tuple, list):
+            shape = kind, len(items)
+        case _:
+            return None
+    return OneOf({shape: Maybe(value, TRUE)})
 
 
-def leaves(value: Value) -> list[Num]:
-    found: list[Num] = []
-    mapped(value, lambda number: found.append(number) or number)  # type: ignore[func-returns-value]
-    return found
+def kind_of(value: Value) -> type | None:
+    """`list` or `tuple`, if `value` is sure to be that."""
+    options = found.options.values() if (found := as_one_of(value)) else ()
+    kinds = {getattr(each.value, "kind", tuple) for each in options}
+    return kinds.pop() if len(kinds) == 1 else None
 
 
-def _open(number: Num) -> Num:
-    return Num(number.kind, "", number.lanes, number.bits)
-
-
-def opened(value: Value, constants: bool = False) -> Value:
-    """The pattern that stands for any value like this one."""
-    if isinstance(value, Range | Method | Deferred | Walk):
-        return Unusable("a range or function that is made in one branch or turn of a loop is used outside it")
-    if isinstance(value, Tuple):
-        return Tuple(tuple(opened(item, constants) for item in value.items), value.kind)
-    if isinstance(value, Maybe):
-        return Maybe(opened(value.value, constants), _open(value.present), value.unbound)
-    value = as_symbol(value) if constants else value
-    return mapped(
-        value, lambda number: number if number.known is not None and not constants else _open(number)
-    )
-
-
-def joined(one: Value, other: Value) -> Value:
-    """The narrowest pattern that both fit. None stands for no value at all."""
-    if one is other or one == other:
-        return one
-    if one is None or other is None:
-        return opened(other if one is None else one)
-    if isinstance(one, Maybe) or isinstance(other, Maybe) or NONE in (one, other):
-        return _joined_maybe(one, other)
-    match as_symbol(one), as_symbol(other):
-        case Num() as a, Num() as b if a.kind is b.kind or {a.kind, b.kind} == {bool, int}:
-            return Num(a.kind if a.kind is b.kind else int, "", max(a.lanes, b.lanes), max(a.bits, b.bits))
-        case (Num() | Mixed()) as a, (Num() | Mixed()) as b:
-            lanes = max(number.lanes for number in (*leaves(a), *leaves(b)))
-            return Mixed(Num(float, lanes=lanes), Num(bool, lanes=lanes, bits=1))
-        case Symbol(kind, a), Symbol(same, b) if kind is same:
-            return Symbol(kind, joined(a, b))
-        case Tuple(a, kind), Tuple(b, same) if kind is same and len(a) == len(b):
-            return Tuple(tuple(map(joined, a, b)), kind)
-        case Growing(), Growing():
-            return Unusable("a list here is made in one of two places. Make it once, and append to it")
-        case Row() as a, Row() as b if a.table == b.table:
-            classes = tuple(dict.fromkeys(a.classes + b.classes))
-            if a.index == b.index and a.relation == b.relation:
-                return replace(a, classes=classes)
-            return Row(
-                a.table,
-                joined(a.index, b.index),
-                classes,
-                a.relation if a.relation == b.relation else "other",
-            )
-        case Part(kind, a), Part(same, b) if kind is same and a.table == b.table:
-            return Part(kind, joined(a, b))
-        case Span() as a, Span() as b if (a.table, a.through, not a.but) == (b.table, b.through, not b.but):
-            return Span(
-                a.table, joined(a.start, b.start), joined(a.count, b.count), a.through, joined(a.but, b.but)
-            )
-    return one if isinstance(one, Unusable) else other if isinstance(other, Unusable) else Unusable()
-
-
-def _joined_maybe(one: Value, other: Value) -> Value:
-    unbound = any(isinstance(each, Maybe) and each.unbound for each in (one, other))
-    a, b = as_maybe(one, unbound), as_maybe(other, unbound)
-    return Maybe(joined(a.value, b.value), joined(a.present, b.present), unbound)
+def is_truth(value: Value) -> bool:
+    return isinstance(value, Num) and value.kind is bool
 
 
 def as_maybe(value: Value, unbound: bool) -> Maybe:
@@ -273,4 +242,4 @@ def as_maybe(value: Value, unbound: bool) -> Maybe:
     return Maybe(value, TRUE, unbound)
 
 
-UNBOUND = Maybe(None, FALSE, True)
+ABSENT, UNBOUND = Maybe(None, FALSE), Maybe(None, FALSE, True)
