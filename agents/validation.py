@@ -40,7 +40,7 @@ class Allowed:
 def unknown_name(name: object, known: Iterable[str], what: str = "parameter") -> ValueError:
     """The error for a misspelt name, with the nearest known one."""
     known = list(known)
-    nearest = difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0.4)
+    nearest = difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0.6)
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known)}."
     return ValueError(f"Unknown {what} {name!r}. {hint}")
 

@@ -18,7 +18,7 @@ from itinerant.model.engine.layout import MESAS_OWN, NUMBERS, Layout, annotation
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.passes import read_pass
 from itinerant.model.engine.rows import World
-from itinerant.model.habits import check_class, check_spelling
+from itinerant.model.habits import check_class, check_use
 
 OPTIONS = (
     "rng",
@@ -74,10 +74,7 @@ class Blueprint:
         )
         self._read_parameters()
         self.parameters = self._extended(model.parameter_class)
-        check_spelling(
-            (model, cast.world, *cast.all_agents),
-            [*self.parameters.model_fields, *(each.name for each in self.passes)],
-        )
+        check_use((model, cast.world, *cast.all_agents), self.parameters.model_fields, self.passes)
         as_seen = model.agent_parameter_class or model.parameter_class
         seen = self.parameters if as_seen is model.parameter_class else self._extended(as_seen)
         self._give_agents_their_parameters(as_seen)
@@ -303,9 +300,10 @@ def classes_of(given: Any, base: type, what: str) -> Sequence[Any]:
     """Refuse anything but subclasses of `base`."""
     for cls in given:
         if not (isinstance(cls, type) and issubclass(cls, base)):
-            more = ", or a dict from nodes to such" * (what == "agent_class")
-            hint = " To give mesa.batch_run a dict, put it in a list." * (
-                what == "agent_class" and not isinstance(cls, type)
-            )
-            raise ValueError(f"{what} must be a subclass of {base.__name__}{more}, not {cls!r}.{hint}")
+            wanted = f"{what} must be a subclass of {base.__name__}"
+            if isinstance(cls, type):
+                raise ValueError(f"{wanted}, as in `class {cls.__name__}({base.__name__}):`.")
+            if what == "agent_class":
+                wanted += ", or a dict from nodes to such (for mesa.batch_run, inside a list)"
+            raise ValueError(f"{wanted}, not {cls!r}.")
     return given

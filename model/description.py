@@ -4,6 +4,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import pandas as pd
+
 from itinerant.agents.declarations import Parameters
 from itinerant.model.interventions import Intervention
 
@@ -101,15 +103,49 @@ class Change:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why an agent chose what it did in one step."""
+    """Why an agent chose what it did in one step. `print` shows it as tables.
+
+    Attributes:
+        node: Whose choice it is.
+        step: The step in which it is made.
+        beliefs: What the agent holds, each with its `name`, `value` and, if there is one, `truth`.
+        choices: Its options, each with its `label`, `terms`, `free_energy`, `probability` and `chosen`.
+        equations: The number of the equation behind each term, "free energy" and "probability".
+        rule: How the probabilities follow from the rest, with this agent's numbers.
+        changes: Your own state's `name`, `before` and `after`. Only a `Timeline` has seen the step's end.
+    """
 
     node: Hashable
     step: int
     beliefs: tuple[Belief, ...]
     choices: tuple[Choice, ...]
-    equations: Mapping[str, str]  # the equation of each term, of "free energy" and of "probability"
-    rule: str = ""  # how the probabilities follow from the rest, with this agent's numbers
-    changes: tuple[Change, ...] = ()  # given by a `Timeline`, which has seen the step's end
+    equations: Mapping[str, str]
+    rule: str = ""
+    changes: tuple[Change, ...] = ()
+
+    def __str__(self) -> str:
+        """As tables, for `print`."""
+        beliefs = [{"": each.name, "value": each.value, "truth": each.truth} for each in self.beliefs]
+        choices = [
+            {
+                "": each.label + " (chosen)" * each.chosen,
+                **each.terms,
+                "G": each.free_energy,
+                "habit": each.habit,
+                "probability": each.probability,
+            }
+            for each in self.choices
+        ]
+        changes = [{"": each.name, "before": each.before, "after": each.after} for each in self.changes]
+        tables = [
+            pd.DataFrame(rows).set_index("").dropna(axis=1, how="all")
+            for rows in (beliefs, choices, changes)
+            if rows
+        ]
+        texts = [
+            each.to_string(na_rep="", float_format="{:z.3f}".format, index_names=False) for each in tables
+        ]
+        return "\n\n".join([f"Agent {self.node}, in step {self.step}", *texts, self.rule]).strip()
 
 
 def itemised(terms: Mapping[str, float], free_energy: float) -> dict[str, float]:

@@ -3,64 +3,103 @@
 import dataclasses
 import dis
 import random
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from inspect import CO_VARARGS, get_annotations
+from inspect import CO_VARARGS, get_annotations, signature
+from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import mesa
 import numpy as np
 
 from itinerant.agents.base import Agent
 from itinerant.agents.declarations import OwnParameter
 from itinerant.model.engine.attributes import as_written
 from itinerant.model.engine.layout import is_ours, look_up
+from itinerant.model.engine.names import AGENT, WORLD
+from itinerant.model.engine.passes import TURN, Pass
+from itinerant.model.engine.rows import World
 from itinerant.model.engine.source import nested
 
 UNSEEDED = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
+# What the model calls on one kind of class, and is easily put into another
+HOOKS = {
+    "setup": "Put it into the agents' class or, to set up the whole group, into the world's",
+    "update": "Only the world of a NetworkModel has `update`. An agent's turn is perceive, plan and act",
+    **dict.fromkeys(TURN, "Put it into the agents' class"),
+}
 LIBRARIES = ("mesa", "numpy", "scipy", "pandas", "networkx", "random", "typing")
 
 
-def check_spelling(classes: Sequence[type], known: Iterable[str]) -> None:
-    """Refuse a method or class attribute that nothing uses, and that is nearly the name of one of ours."""
+def check_use(classes: Sequence[type], parameters: Iterable[str], passes: Sequence[Pass]) -> None:
+    """Refuse what nothing would ever use, if it looks as though it were meant to take effect."""
     own = list(dict.fromkeys(base for cls in classes for base in cls.__mro__[:-1] if _is_users(base)))
-    functions = [each for base in own for each in _functions_in(base)]
-    functions += [
-        each
-        for function in functions
-        for each in function.__globals__.values()
-        if isinstance(each, FunctionType)
-    ]
-    used = {
-        name for function in set(functions) for code in nested(function.__code__) for name in code.co_names
+    functions = {each for base in own for each in _functions_in(base)}
+    functions |= {
+        each for one in functions for each in one.__globals__.values() if type(each) is FunctionType
     }
-    _check_assignments(own, set(functions))
-    known = list(known)
+    codes = [code for function in functions for code in nested(function.__code__)]
+    used = {name for code in codes for name in code.co_names}
+    texts = {each for code in codes for each in code.co_consts if type(each) is str}  # as in agents.do("act")
+    _check_assignments(own, functions)
+    known = [*parameters, *(each.name for each in passes)]
     for base in own:
-        ours = {name for cls in base.__mro__ if is_ours(cls) for name in (*vars(cls), *get_annotations(cls))}
-        for name, value in as_written(base).items():
-            if (
-                isinstance(value, FunctionType)
-                and not value.__code__.co_argcount
-                and not value.__code__.co_flags & CO_VARARGS
-            ):
-                raise ValueError(f"{base.__name__}.{name} needs `self`, as in `def {name}(self):`.")
-            if (
-                name[0] == "_"
-                or isinstance(value, OwnParameter)
-                or name in (*used, *ours, *known, *get_annotations(base))
-            ):
-                continue
-            candidates = [
-                each
-                for each in (*ours, *known)
-                if each not in vars(base) and callable(look_up(base, each)[1]) == callable(value)
-            ]
-            for nearest in get_close_matches(name, candidates, 1, 0.85):
-                raise ValueError(
-                    f"Nothing uses {base.__name__}.{name}. Did you mean {nearest}? "
-                    "If not, choose a name less like it."
-                )
+        table = AGENT if issubclass(base, Agent) else WORLD if issubclass(base, World) else None
+        listed = {each.name for each in passes if each.owner == table and not each.is_turn}
+        _check_methods(base, used | texts | listed)
+        _check_spelling(base, used, known)
+
+
+def _check_methods(base: type, used: set[str]) -> None:
+    for name, value in as_written(base).items():
+        if not isinstance(value, FunctionType):
+            continue
+        code = value.__code__
+        if not code.co_argcount and not code.co_flags & CO_VARARGS:
+            raise ValueError(f"{base.__name__}.{name} needs `self`, as in `def {name}(self):`.")
+        if name in used:
+            continue
+        if name in TURN and issubclass(base, Agent) and _skips_phases(base):
+            raise ValueError(
+                f"{base.__name__}.{name} would never run, since `step` takes the place of the phases. "
+                f"Call self.{name}() in `step`, or keep only one of them."
+            )
+        is_hook = any(name in vars(cls) for cls in base.__mro__ if is_ours(cls))
+        if name in HOOKS and not is_hook and issubclass(base, Agent | World | mesa.Model):
+            raise ValueError(f"Nothing calls {base.__name__}.{name}. {HOOKS[name]}.")
+
+
+def _skips_phases(cls: type) -> bool:
+    """Whether it has a `step` of its own, or inherits one, that leads to no other class's."""
+    owner, step = look_up(cls, "step")
+    if not (owner and _is_users(owner) and isinstance(step, FunctionType)):
+        return False
+    names = [name for code in nested(step.__code__) for name in code.co_names]
+    return "super" not in names and not any(
+        isinstance(step.__globals__.get(name), type) and issubclass(step.__globals__[name], Agent)
+        for name in names
+    )
+
+
+def _check_spelling(base: type, used: set[str], known: Sequence[str]) -> None:
+    """Refuse a method or class attribute that nothing uses, and that is nearly the name of one of ours."""
+    ours = {name for cls in base.__mro__ if is_ours(cls) for name in (*vars(cls), *get_annotations(cls))}
+    taken = {*used, *ours, *known, *get_annotations(base)}
+    for name, value in as_written(base).items():
+        if name[0] == "_" or isinstance(value, OwnParameter) or name in taken:
+            continue
+        candidates = [
+            each
+            for each in (*ours, *known)
+            if each not in vars(base) and callable(look_up(base, each)[1]) == callable(value)
+        ]
+        for nearest in get_close_matches(name, candidates, 1, 0.85):
+            raise ValueError(
+                f"Nothing uses {base.__name__}.{name}. Did you mean {nearest}? "
+                "If not, choose a name less like it."
+            )
 
 
 def _check_assignments(own: Sequence[type], functions: Iterable[FunctionType]) -> None:
@@ -104,6 +143,18 @@ def check_class(cls: type) -> None:
             f"{owner.__name__}.step would hide the number of the step. Call the method something else, and "
             'list it in the model\'s passes, as "world.NAME".'
         )
+    if issubclass(cls, Agent):
+        try:
+            signature(cls.__init__).bind("self", "model")
+        except TypeError:
+            raise ValueError(
+                f"{cls.__name__}.__init__ is given the model, and nothing else. For an agent's first state, "
+                "write `def setup(self):`; for what you want to give it, declare a parameter(...)."
+            ) from None
+    _check_draws(cls)
+
+
+def _check_draws(cls: type) -> None:
     seen: set[FunctionType] = set()
     waiting = [each for base in cls.__mro__ for each in _functions_in(base)]
     while waiting:
@@ -141,3 +192,30 @@ def _globals_used(function: FunctionType) -> Iterator[tuple[int | None, Any]]:
                     thing = None
                 if thing is not None:
                     yield step.positions and step.positions.lineno, thing
+
+
+def check_returns(classes: Iterable[type], error: TypeError) -> None:
+    """If our code has stumbled over None, name the overrides that may have given it."""
+    own = dict.fromkeys(base for cls in classes for base in cls.__mro__ if _is_users(base))
+    files = {each.__code__.co_filename for base in own for each in _functions_in(base)}
+    innermost = list(traceback.walk_tb(error.__traceback__))[-1][0]
+    if "None" not in str(error) or innermost.f_code.co_filename in files:
+        return
+    for base in own:
+        for method in _functions_in(base):
+            ours = (vars(cls).get(method.__name__) for cls in base.__mro__ if is_ours(cls))
+            gives = any(
+                getattr(each, "__annotations__", {}).get("return") not in (None, "None") for each in ours
+            )
+            if gives and _may_give_none(code := method.__code__):
+                raise ValueError(
+                    f"{code.co_filename}, line {code.co_firstlineno}: "
+                    f"{base.__name__}.{method.__name__} has given None. Is a `return` missing?"
+                ) from error
+
+
+def _may_give_none(code: CodeType) -> bool:
+    steps = [(step.opname, step.argval) for step in dis.get_instructions(code)]
+    return ("RETURN_CONST", None) in steps or (("LOAD_CONST", None), ("RETURN_VALUE", None)) in pairwise(
+        steps
+    )

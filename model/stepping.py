@@ -8,6 +8,7 @@ from typing import Any
 
 from itinerant.model.engine.interrupts import unbroken
 from itinerant.model.engine.passes import TURN
+from itinerant.model.habits import check_returns
 from itinerant.model.population import Populated
 
 step_of = attrgetter("step")
@@ -98,6 +99,10 @@ class Stepping(Populated):
             intervention.apply(self)
         if self.made_grid or self._has_agents:
             self.changes.carry_out()
+
+    def account_for(self, error: TypeError) -> None:
+        """Raise a clearer error in its place, if there is one."""
+        check_returns((*self.agent_classes, type(self.world)), error)
 
     def record_again(self) -> None:
         if self._progress in (BEGUN, UNDER_WAY, ACTED):  # the row is written as the step ends

@@ -96,9 +96,10 @@ class ConversationModel(Model):
         p = agent.p
         precision = confidence(agent.valence if p.valence_sets_visits else NEUTRAL, p)
         sureness = p.visit_precision * precision
+        habit = "habit" if p.visit_habit_precision == 1 else f"habit^{p.visit_habit_precision:g}"
         rule = (
-            f"Each probability is in proportion to people × habit^{p.visit_habit_precision:g} × "
-            f"exp(−{sureness:.2f} × G). People is how many the option stands for, and {sureness:.2f} is "
-            f"visit_precision, {p.visit_precision:g}, times the agent's precision, {precision:.2f}."
+            f"Each person's probability is in proportion to {habit} × exp(−{sureness:.2f} × G), and those "
+            f"never met are added together. {sureness:.2f} is visit_precision, {p.visit_precision:g}, "
+            f"times the agent's precision, {precision:.2f}."
         )
         return Explanation(agent.pos, self.world.step, tuple(beliefs), tuple(choices), EQUATIONS, rule)

@@ -141,8 +141,8 @@ class Dice:
                 chosen = place
         if not (abs(total - 1.0) < ROUNDING) & (least > -ROUNDING):
             raise ValueError(
-                f"{_who(self.row)} has the probabilities {probabilities}. "
-                "Each must be from 0 to 1, and together they must add up to 1."
+                f"{_who(self.row)} has the probabilities {probabilities}, "
+                "which are not finite, are below 0 or do not add up to 1."
             )
         return self._noted(chosen, probabilities, False)
 

@@ -230,9 +230,13 @@ class Runner:
 
     def _interpret(self, each: Pass, indices: Sequence[int]) -> None:
         rows, world = self.memory.tables[each.table].rows, self.memory.world
-        with self.holding_changes():
-            for index in indices:
-                each.interpret(world, rows[index])
+        try:
+            with self.holding_changes():
+                for index in indices:
+                    each.interpret(world, rows[index])
+        except TypeError as error:
+            self.memory.model.account_for(error)
+            raise
 
     @contextmanager
     def holding_changes(self) -> Iterator[None]:

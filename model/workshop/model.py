@@ -152,7 +152,7 @@ class WorkshopModel(ExpressionModel):
             Belief(
                 "Collective trust", "21-25", agent.trust_mean, sqrt(agent.trust_variance), self.world.trust
             ),
-            Belief("Neighbours expressing", "19", agent.observation, truth=agent.local_rate),
+            Belief("Share of neighbours expressing", "19", agent.observation, truth=agent.local_rate),
             Belief("Empowerment", "12", agent.empowerment),
             Belief("Empowerment wanted", "29", agent.preferred_empowerment),
             Belief("Stamina", "14", agent.stamina),

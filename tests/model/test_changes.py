@@ -12,12 +12,14 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from itinerant.agents import NetworkAgent, WorkshopAgent, parameter
+from itinerant.agents import NetworkAgent, WorkshopAgent
 from itinerant.batch import sweep
 from itinerant.model import CultureModel, IsingModel, NetworkModel, NetworkWorld, WorkshopModel, WorkshopWorld
 from itinerant.model.contacts import contact_windows
 from itinerant.model.scenario import Scenario
 from itinerant.model.timeline import Timeline
+from tests.model.leader import Leader
+from tests.model.running import same_records
 from tests.plain import culture, workshop
 from tests.plain.luck import NEWCOMERS, SharedLuck
 
@@ -36,25 +38,12 @@ class Warming(NetworkModel):
     agent_class = Person
 
 
-class Leader(WorkshopAgent):
-    strength: float = parameter(0.2, low=0, high=10)
-    bursts: int = 0
-
-    def act(self):
-        super().act()
-        self.bursts += self.action == 2
-
-
 every_model = pytest.mark.parametrize("cls", [WorkshopModel, CultureModel, IsingModel, Warming])
 TWO_GROUPS = nx.disjoint_union(nx.cycle_graph(5), nx.cycle_graph(5))
 
 
 def tables(model):
     return model.datacollector.get_model_vars_dataframe(), model.datacollector.get_agent_vars_dataframe()
-
-
-def assert_identical(one, other):
-    assert all(a.equals(b) for a, b in zip(tables(one), tables(other), strict=True))
 
 
 def random_changes(graph, chance, newcomers):
@@ -157,7 +146,7 @@ def test_a_change_undone_at_once_changes_nothing(cls, looks, network):
     for each in (model, plain):
         each.add_agent("Di", ties=[3])
         each.run_for(20)
-    assert_identical(model, plain)
+    assert same_records(model, plain)
 
 
 @pytest.mark.parametrize(
@@ -199,7 +188,7 @@ def test_a_bad_change_is_refused_and_changes_nothing(cls):
         with pytest.raises(ValueError, match=message):
             change()
     model.run_for(3), plain.run_for(6)
-    assert_identical(model, plain)
+    assert same_records(model, plain)
     assert not model.interventions
     model.agents.remove(model.agent_at("Ann")), model.agent_at("Cy").remove()
     with pytest.raises(ValueError, match="last agent"):
@@ -266,7 +255,7 @@ def test_changes_are_stored_rewound_copied_and_swept():
     ]
     for other in (*others, copy.deepcopy(model)):
         other.run_for(90 - other.steps)
-        assert_identical(other, model)
+        assert same_records(other, model)
     assert timeline.why("Cy", 80).node == "Cy"
     plan = {
         "model": "workshop",
@@ -304,7 +293,7 @@ def test_agents_and_worlds_ask_for_changes_and_stay_compiled():
     )
     compiled.run_for(60), interpreted.run_for(60)
     assert compiled.is_compiled
-    assert_identical(compiled, interpreted)
+    assert same_records(compiled, interpreted)
     assert len(compiled.history.nodes) == 6 + 19  # the last newcomer has yet to be recorded
     assert compiled.memory.count("agent") == 6
     assert not compiled.interventions
@@ -333,7 +322,7 @@ def test_what_a_models_own_code_changes_is_not_done_twice_in_a_repeat():
 
     (model := Growing(rng=1, n_agents=5)).run_for(4)
     (again := Scenario.of(model).build()).run_for(4)
-    assert_identical(again, model)
+    assert same_records(again, model)
     assert len(model.agent_at("Hub").neighbours) == 7
 
 

@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+import re
 from enum import IntEnum
 from typing import Literal
 
@@ -11,7 +12,7 @@ import networkx as nx
 import pytest
 from click.testing import CliRunner
 
-from itinerant.agents import CultureAgent, NetworkAgent, parameter
+from itinerant.agents import CultureAgent, NetworkAgent, WorkshopAgent, parameter
 from itinerant.batch import sweep
 from itinerant.batch.calibration import calibrate
 from itinerant.cli import main
@@ -25,7 +26,9 @@ from itinerant.model import (
     WorkshopWorld,
 )
 from itinerant.model.timeline import Timeline
+from tests.model.grammar import load
 from tests.model.leader import Leader
+from tests.model.running import ran, same_records
 
 pytestmark = pytest.mark.filterwarnings("error::itinerant.model.RunsInPython")
 
@@ -62,13 +65,9 @@ class Epidemic(NetworkModel):
 
 def both_ways(cls, steps=40, **arguments):
     """A compiled run, which is checked against the same in Python."""
-    models = [cls(rng=1, interpreted=each, **arguments) for each in (False, True)]
-    for model in models:
-        model.run_for(steps)
-    assert models[0].is_compiled
-    for table in ("get_model_vars_dataframe", "get_agent_vars_dataframe"):
-        assert getattr(models[0].datacollector, table)().equals(getattr(models[1].datacollector, table)())
-    return models[0]
+    compiled, interpreted = (ran(cls(rng=1, interpreted=each, **arguments), steps) for each in (False, True))
+    assert compiled.is_compiled and same_records(compiled, interpreted)
+    return compiled
 
 
 def test_a_subclass_and_a_world():
@@ -246,6 +245,8 @@ def agent(**members):
         ({"agent_class": agent(rate=parameter("fast"))}, "choices"),
         ({"agent_class": agent(rewiring=parameter(0.1))}, "uses itself"),
         ({"agent_class": agent(percieve=lambda self: 0)}, "Did you mean perceive"),
+        ({"agent_class": agent(__init__=lambda self: None)}, "write `def setup"),
+        ({"agent_class": type("Plain", (), {})}, r"class Plain\(NetworkAgent\)"),
         ({"agent_class": agent(), "n_agent": 5}, "Did you mean n_agents"),
         ({"agent_class": agent(plan=lambda: 0)}, "needs `self`"),
         ({"agent_class": agent(), "activation": "shuffled"}, '"phases" or "random"'),
@@ -261,6 +262,92 @@ def agent(**members):
 def test_a_slip_gets_one_message(members, message):
     with pytest.raises(ValueError, match=message):
         type("Mine", (NetworkModel,), members)()
+
+
+@pytest.mark.parametrize(
+    ("in_agent", "in_model", "message"),
+    [
+        ("def step(self): self.x = 2", "", "Mine.act would never run"),
+        ("def update(self): self.x = 2", "", "Nothing calls Mine.update"),
+        ("", "def setup(self): self.agents[0].x = 2", "Nothing calls Group.setup. .* the world's"),
+    ],
+)
+def test_a_method_that_would_never_run_is_refused(in_agent, in_model, message):
+    source = f"""
+from itinerant.agents import NetworkAgent
+from itinerant.model import NetworkModel
+
+class Mine(NetworkAgent):
+    x: float = 0.0
+    def act(self): self.x = 1
+    {in_agent}
+
+class Group(NetworkModel):
+    agent_class = Mine
+    {in_model}
+"""
+    with pytest.raises(ValueError, match=message):
+        load(source, f"<{message}>")["Group"]()
+
+
+def test_methods_that_something_does_call_are_not_refused():
+    class Stepper(NetworkAgent):
+        x: float = 0.0
+
+        def step(self):
+            super().step()
+
+        def act(self):
+            self.x += 1
+
+        def update(self):
+            self.x *= 2
+
+    class Listed(NetworkModel):
+        agent_class, passes = Stepper, ("agent.act", "agent.update")
+
+    assert ran(Listed(), 2).mean_x == 6
+
+
+def test_a_forgotten_return_is_named():
+    class Shy(WorkshopAgent):
+        def expected_free_energy(self, action):  # noqa: RET503
+            if action == 2:
+                return super().expected_free_energy(action) + 1
+
+    line = Shy.expected_free_energy.__code__.co_firstlineno
+    with pytest.raises(ValueError, match=f"line {line}: Shy.expected_free_energy has given None"):
+        WorkshopModel(agent_class=Shy).step()
+
+
+def test_a_choice_is_explained_and_its_probabilities_are_checked():
+    class Gambler(NetworkAgent):
+        stake: float = parameter(0.25)
+        won: int = 0
+
+        def act(self):
+            self.won += self.noise.happens(0, 0.5) + self.noise.choose(1, 1 - self.stake, self.stake)
+
+    why = Epidemic(agent_class=Gambler, rng=1).explain(0)
+    assert [(each.label, each.probability) for each in why.choices] == [
+        ("No", 0.5),
+        ("Yes", 0.5),
+        ("Option 0", 0.75),
+        ("Option 1", 0.25),
+    ]
+    assert re.search(r"^Option 1.* 0.250$", str(why), re.MULTILINE)
+    with pytest.raises(ValueError, match="are below 0"):
+        Epidemic(agent_class=Gambler, stake=1.5).step()
+
+
+def test_a_world_with_a_named_state_is_rewound():
+    class Year(NetworkWorld):
+        season: str = "winter"
+
+        def update(self):
+            self.season = "summer" if self.step % 2 else "winter"
+
+    assert ran(Timeline(Epidemic(world_class=Year, rng=1)), 6).at(3).season == "summer"
 
 
 def test_a_misspelt_assignment_is_refused():

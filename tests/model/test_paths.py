@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from itinerant.model import MODELS, CultureModel, WorkshopModel
+from tests.model.running import ran, same_records
 
 STEPS = 70
 pytestmark = pytest.mark.filterwarnings("ignore::itinerant.model.RunsInPython")
@@ -30,17 +31,14 @@ def rewritten(cls, names=("perceive", "plan", "act")):
 
 def assert_identical(one, other):
     assert one.steps == other.steps == one.time == other.time
-    for table in ("get_model_vars_dataframe", "get_agent_vars_dataframe"):
-        assert getattr(one.datacollector, table)().equals(getattr(other.datacollector, table)())
+    assert same_records(one, other)
     for table in one.memory.cells:
         for name in one.memory.layout.public(table):
             assert np.array_equal(one.memory.raw(table, name), other.memory.raw(table, name))
 
 
 def whole_run(cls, steps=STEPS, **settings):
-    model = cls(rng=7, **settings)
-    model.run_for(steps)
-    return model
+    return ran(cls(rng=7, **settings), steps)
 
 
 @every_model

@@ -10,6 +10,7 @@ from itinerant.model import IsingModel, NetworkModel, WorkshopModel, side_by_sid
 from itinerant.model.networks import Network
 from itinerant.model.particles import InLanes, NeedsPython, particles
 from tests.model.leader import Leader
+from tests.model.running import same_records
 
 
 class Person(NetworkAgent):
@@ -58,8 +59,7 @@ def test_each_run_is_as_it_is_alone(cls, settings, varied, summary_only):
         assert model.summary(False) == alone.summary(False)
         if not summary_only:
             model.run_for(3), alone.run_for(3)
-            for table in ("get_model_vars_dataframe", "get_agent_vars_dataframe"):
-                assert getattr(model.datacollector, table)().equals(getattr(alone.datacollector, table)())
+            assert same_records(model, alone)
         seen += 1
     assert seen == len(runs)
 

@@ -8,11 +8,7 @@ from itinerant.agents import WorkshopAgent
 from itinerant.model import MODELS, CultureModel, WorkshopModel
 from itinerant.model import timeline as module
 from itinerant.model.timeline import Timeline
-
-
-def ran(model, steps):
-    model.run_for(steps)
-    return model
+from tests.model.running import ran, same_records
 
 
 def timeline(model, steps):
@@ -20,8 +16,7 @@ def timeline(model, steps):
 
 
 def assert_same(one, other):
-    for table in ("get_model_vars_dataframe", "get_agent_vars_dataframe"):
-        assert getattr(one.datacollector, table)().equals(getattr(other.datacollector, table)())
+    assert same_records(one, other)
     assert all(map(np.array_equal, one.links(), other.links()))
 
 
