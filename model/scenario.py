@@ -13,7 +13,8 @@ from typing import Any, Self
 import networkx as nx
 import numpy as np
 
-from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
+from itinerant.agents.declarations import GENERATED_NETWORKS
+from itinerant.agents.validation import unknown_name
 from itinerant.files.content import check_size, decode
 from itinerant.model import MODELS, Model, model_named
 from itinerant.model.engine.layout import is_ours

@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import PurePath
 from typing import Any
 
-from itinerant.agents.declarations import unknown_name
+from itinerant.agents.validation import unknown_name
 from itinerant.model import MODELS
 from itinerant.model.description import Offer
 from itinerant.model.scenario import Scenario

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from itinerant.agents.declarations import GENERATED_NETWORKS, unknown_name
+from itinerant.agents.declarations import GENERATED_NETWORKS
+from itinerant.agents.validation import unknown_name
 from itinerant.model import Model
 from itinerant.model.network_files import NAMED_NETWORKS
 from itinerant.model.networks import Network

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from itinerant.agents.declarations import unknown_name
+from itinerant.agents.validation import unknown_name
 from itinerant.model import MODELS, Model
 from itinerant.model.networks import Network
 from itinerant.model.scenario import Scenario
