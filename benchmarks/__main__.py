@@ -13,6 +13,7 @@ BENCHMARKS = (
     ["sweeps"],
     ["vectors"],
     ["own_models"],
+    ["everyday"],
     ["changing"],
     ["filter"],
     ["growth"],

@@ -1,5 +1,6 @@
 """The `itinerant` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -26,6 +27,7 @@ class Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def main(self, *arguments: Any, **options: Any) -> Any:
+        gc.set_threshold(10_000)  # or a tenth of the start goes on looking for garbage among the imports
         # Windows writes redirected output in a code page that has no Greek letters.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

@@ -12,6 +12,7 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.extending import intrinsic, overload, register_jitable
 
@@ -70,7 +71,7 @@ class _Cache(NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (stored := cache.load(self._key(signature))) is None:
             return None
-        context.refresh()
+        rtsys.initialize(context)  # loading needs none of the compiler, which is slow to import
         return CompileResult._rebuild(context, *pickle.loads(stored))
 
     def save_overload(self, signature: Any, result: Any) -> None:

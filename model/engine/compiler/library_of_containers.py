@@ -3,6 +3,7 @@
 import operator
 from typing import Any
 
+FEW = 16  # items that are sorted without merging
 MOST_KEYS = 256  # beyond this, looking through them all is too slow
 
 
@@ -67,25 +68,39 @@ def ordered(given: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
     for each in keys:
         if each != each:
             raise NotImplementedError
-    size, width = len(items), 1
-    order, merged = list(range(size)), list(range(size))
+    size, order = len(items), list(range(len(items)))
+    for start in range(0, size, FEW):
+        _rank(keys, order, start, min(start + FEW, size), reverse)
+    width = FEW
     while width < size:
-        start = 0
+        start, before = 0, list(order)
         while start < size:
-            middle, stop = min(start + width, size), min(start + 2 * width, size)
-            left, right = start, middle
-            for place in range(start, stop):
-                if left == middle or (
-                    right < stop and _before(keys[order[right]], keys[order[left]], reverse)
-                ):
-                    merged[place], right = order[right], right + 1
-                else:
-                    merged[place], left = order[left], left + 1
-            start = stop
-        for place in range(size):
-            order[place] = merged[place]
+            _merge(
+                keys, before, order, start, min(start + width, size), min(start + 2 * width, size), reverse
+            )
+            start += 2 * width
         width *= 2
     return [items[place] for place in order]
+
+
+def _rank(keys: Any, order: Any, start: int, stop: int, reverse: bool) -> None:
+    """Counting what comes before each key needs no branch that the processor could guess wrongly."""
+    for one in range(start, stop):
+        key, place = keys[one], start
+        for other in range(start, stop):
+            place += _before(keys[other], key, reverse) | (
+                (other < one) & (not _before(key, keys[other], reverse))
+            )
+        order[place] = one
+
+
+def _merge(keys: Any, before: Any, order: Any, start: int, middle: int, stop: int, reverse: bool) -> None:
+    left, right = start, middle
+    for place in range(start, stop):
+        if left == middle or (right < stop and _before(keys[before[right]], keys[before[left]], reverse)):
+            order[place], right = before[right], right + 1
+        else:
+            order[place], left = before[left], left + 1
 
 
 def _before(one: Any, other: Any, reverse: bool) -> bool:
