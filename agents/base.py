@@ -27,10 +27,10 @@ class Noise(Protocol):
         """The logarithm of a draw from Gamma(shape, 1)."""
 
     def choose(self, purpose: float, *probabilities: float) -> int:
-        """The agent's choice in this step: 0, 1, 2, ... with these probabilities."""
+        """The agent's choice in this step: 0, 1, 2, ... with these `probabilities`, which add up to 1."""
 
     def happens(self, purpose: float, chance: float) -> bool:
-        """The agent's choice in this step, if it is a yes or no."""
+        """The agent's choice in this step, if it is a yes, with this `chance`, or a no."""
 
 
 class World(Protocol):

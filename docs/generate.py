@@ -7,7 +7,9 @@ import html
 import json
 import re
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from itinerant.model import MODELS
 from itinerant.model.equations import equations as equations_of
@@ -82,6 +84,20 @@ def glossary() -> str:
     return table(("Term", "Meaning"), terms().items())
 
 
+def names() -> str:
+    """The entries of the reference, each with the shortest module that has it and its first sentence."""
+    rows = []
+    for path in re.findall(r"^::: (\S+)", (DOCS / "reference.md").read_text(encoding="utf-8"), re.MULTILINE):
+        *parts, name = path.split(".")
+        modules = (".".join(parts[:count]) for count in range(2, len(parts) + 1))
+        module = next(
+            each for each in modules if getattr(import_module(each), name, None) is resolve_name(path)
+        )
+        sentence = re.split(r"(?<=[.])\s+(?=[A-Z`])", (resolve_name(path).__doc__ or "").strip())[0]
+        rows.append((f"`{name}`", f"`{module.removeprefix('itinerant.')}`", " ".join(sentence.split())))
+    return table(("Name", "In `itinerant.`", "What it is"), rows)
+
+
 def calibration(name: str) -> str:
     """The targets of a saved result in examples/calibration, with a column for the fit if there was one."""
     saved = json.loads((DOCS.parent / "examples" / "calibration" / name).read_text(encoding="utf-8"))
@@ -108,6 +124,7 @@ def refreshed(text: str) -> str:
         "equations": equations,
         "calibration": calibration,
         "glossary": glossary,
+        "names": names,
     }
     return BLOCK.sub(lambda match: f"{match[1]}\n{makers[match[2]](*match[3].split())}\n{match[4]}", text)
 

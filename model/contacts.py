@@ -15,7 +15,7 @@ MAX_WINDOWS = 1_000_000
 
 @dataclass(frozen=True)
 class ContactWindows:
-    """Give a model `network` and `interventions`, and run it for `steps`. After that, the last ties stay."""
+    """The `network` and `interventions` to give a model, and the `steps` after which the last ties stay."""
 
     network: Network
     interventions: list[SetTies]
@@ -25,7 +25,9 @@ class ContactWindows:
 def contact_windows(
     contacts: str | PathLike[str] | Iterable[tuple[float, Hashable, Hashable]], window: float, **choices: Any
 ) -> ContactWindows:
-    """In step k, two people are tied if they had a contact in the k-th window since the first contact.
+    """A list of contacts as a changing network.
+
+    In step k, two people are tied if they had a contact in the k-th window since the first contact.
 
     Args:
         contacts: A file, or rows of (time, one, other).

@@ -27,24 +27,43 @@ class Offer:
 
 @dataclass(frozen=True)
 class Look:
-    """How the page shows a model."""
+    """How the page shows a model. A model of your own replaces entries with `look = {...}`.
 
-    seed: int  # of the first run, picked because it shows the phenomenon
-    featured: tuple[str, ...]  # the parameters up front
-    colour: str  # the agents' attribute that colours them
-    legend: tuple[str, ...]  # the name of each of its whole values or, if `graded`, of the scale's ends
-    links: str  # what `links()` stands for
-    charts: Mapping[str, Mapping[str, str]]  # each chart's title, and its columns with a short name for each
+    Args:
+        seed: Of the first run, picked because it shows the phenomenon.
+        featured: The parameters up front.
+        colour: The agents' attribute that colours them.
+        legend: The name of each of its values or, if `graded`, of the scale's ends.
+        links: What the lines between agents stand for.
+        charts: Each chart's title, and its columns with a short name for each.
+        graded: Whether the colour is a scale.
+        scale: The ends of that scale; by default, as the run needs.
+        camps: Whether the two halves of the scale are camps.
+        arrows: Whether the lines have a direction.
+        gauge: An attribute from 0 to 1, drawn around each agent, and its name.
+        badges: Up to two true-or-false attributes, each with its name.
+        offers: The interventions that get a button.
+        states: The values that the legend names, unless they are 0, 1, 2, ...
+        uncounted: The badge of agents whom the model's shares leave out.
+        tallies: Entries of the summary to show beside the outcomes, each with its meaning.
+    """
+
+    seed: int
+    featured: tuple[str, ...]
+    colour: str
+    legend: tuple[str, ...]
+    links: str
+    charts: Mapping[str, Mapping[str, str]]
     graded: bool = False
-    scale: tuple[float, float] | None = None  # the ends of a graded colour; by default, as the run needs
-    camps: bool = False  # whether the two halves of that scale are camps
+    scale: tuple[float, float] | None = None
+    camps: bool = False
     arrows: bool = False
-    gauge: tuple[str, str] | None = None  # an attribute from 0 to 1, drawn around each agent, and its name
-    badges: Mapping[str, str] = field(default_factory=dict)  # up to two true-or-false attributes, with names
+    gauge: tuple[str, str] | None = None
+    badges: Mapping[str, str] = field(default_factory=dict)
     offers: tuple[Offer, ...] = ()
-    states: tuple[Any, ...] = ()  # the values that the legend names, unless they are 0, 1, 2, ...
-    uncounted: str | None = None  # the badge of agents whom the model's shares leave out
-    tallies: Mapping[str, str] = field(default_factory=dict)  # entries of the summary beside the outcomes
+    states: tuple[Any, ...] = ()
+    uncounted: str | None = None
+    tallies: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def rows_title(self) -> str:

@@ -47,7 +47,7 @@ def numbers_in(citation: str) -> list[int]:
 
 
 def equations(model: Model, citation: str | None = None) -> list[Equation]:
-    """The equations of `model`'s agents and world, by number: all, or those in a citation such as "21-25".
+    """The equations of `model`'s agents and world, by number: all, or those in a `citation` like "21-25".
 
     Examples:
         >>> from itinerant.model import WorkshopModel

@@ -82,11 +82,11 @@ class Populated(LazyModel):
         return self.world.agents
 
     def agent_at(self, node: Hashable) -> Any:
-        """The agent on a node of the network."""
+        """The agent on `node`, which is its name or number in the network."""
         return self.population[self.network.index(node)]
 
     def column(self, name: str) -> np.ndarray:
-        """One attribute of every agent present. Numbers and truth values can also be written to.
+        """The attribute `name` of every agent present. Numbers and truth values can also be written to.
 
         Examples:
             >>> from itinerant.model import WorkshopModel
@@ -117,14 +117,14 @@ class Populated(LazyModel):
 
     @compiled_as(requests.add_tie)
     def add_tie(self, one: Any, other: Any) -> None:
-        """Tie two agents, each given as itself or as its node: at once or, during a step, at its end."""
+        """Tie `one` to `other`, each an agent or its node: at once or, during a step, at its end."""
         if self.runner.holds_changes:
             return requests.add_tie(self.world, self._agent_of(one), self._agent_of(other))
         return self.apply_change("add_tie", nodes=(self._node_of(one), self._node_of(other)))
 
     @compiled_as(requests.remove_tie)
     def remove_tie(self, one: Any, other: Any) -> None:
-        """Cut the tie between two agents, as `add_tie` makes one."""
+        """Cut the tie between `one` and `other`, as `add_tie` makes one."""
         if self.runner.holds_changes:
             return requests.remove_tie(self.world, self._agent_of(one), self._agent_of(other))
         return self.apply_change("remove_tie", nodes=(self._node_of(one), self._node_of(other)))
@@ -167,7 +167,7 @@ class Populated(LazyModel):
 
     @compiled_as(requests.remove_agent)
     def remove_agent(self, someone: Any) -> None:
-        """The same as `agent.remove()`, for an agent or a node."""
+        """The same as `agent.remove()`. `someone` is an agent or its node."""
         if isinstance(someone, Agent) and someone._removed:
             return None
         if self.runner.holds_changes:

@@ -33,6 +33,8 @@ ENTRIES = ("format_version", "model", "seed", "steps", "parameters", "interventi
 class Scenario:
     """A run as data: the model, its seed and length, every parameter, and the interventions.
 
+    Make one with `Scenario.of(model)` or `Scenario.from_json(text)`.
+
     Examples:
         >>> from itinerant.model import DyadModel
         >>> model = DyadModel(rng=1)

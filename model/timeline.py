@@ -46,7 +46,7 @@ class Timeline:
         return int(self.model.steps)
 
     def run_for(self, steps: int) -> None:
-        """Take more steps, unless the model stops `running`. If one fails, `model` is as before the call."""
+        """Take `steps` more, unless the model stops `running`. If one fails, `model` is as before."""
         start, last = self.steps, self.steps + whole_number("steps", steps, 0, MAX_STEPS)
         self.model.history.check_fits(steps)
         try:
@@ -68,7 +68,7 @@ class Timeline:
         return self._verified(self._replayed(self._restored(self._checkpoint_for(step)), step))
 
     def peek(self, step: int) -> Model:
-        """As `at`, but only to be read, and only until the next call. Moving forward costs no copy."""
+        """The run at `step`, only to be read, and only until the next call. Unlike `at`, it is no copy."""
         if self._checked(step) == self.steps:
             return self.model
         origin, last, self._replay = self._checkpoint_for(step), self._replay, None

@@ -133,7 +133,7 @@ class CultureAgent(Agent):
         return FreeEnergy(self.p.risk_weight * divergence(expected, preferred), novelty)
 
     def remembers(self, option: Option) -> bool:
-        """Whether the two have talked lately."""
+        """Whether the agent has lately talked with the partner of `option`."""
         return option.day_heard >= max(1, self.world.step - self.p.memory_days)
 
     def express(self, partner: CultureAgent) -> float:
@@ -172,7 +172,7 @@ class CultureAgent(Agent):
         self.world.option_for(self.host, self).habit += self.p.visit_habit_rate
 
     def associate(self, valence: float, remark: float) -> None:
-        """Learn which feeling goes with which idea (eq 17)."""
+        """Learn which feeling goes with which idea, from a speaker's `valence` and `remark` (eq 17)."""
         self.old_positive = counted(self.old_positive, valence, 1.0 - remark, self.p)
         self.old_negative = counted(self.old_negative, 1.0 - valence, 1.0 - remark, self.p)
         self.new_positive = counted(self.new_positive, valence, remark, self.p)

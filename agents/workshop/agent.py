@@ -140,7 +140,7 @@ class WorkshopAgent(Agent):
         return risk - (terms.trust_information + terms.tie_information)
 
     def free_energy_terms(self, action: int) -> planning.FreeEnergy:
-        """Each term of eq 55 by name."""
+        """Each term of eq 55 by name, for an `action`: 0 is Rest, 1 Chat and 2 Express."""
         trust_risk, trust_information = planning.foresee_trust(self, action)
         empowerment_risk = planning.foresee_empowerment(self, action)
         stamina_risk = planning.foresee_stamina(self, action)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Fitted:
-    """Print it for a report. The baselines are scored on the held-out recordings, if there are any.
+    """What `fit` found. Print it for a report, whose baselines are scored on any held-out recordings.
 
     Attributes:
         values: The estimates, by name.

@@ -162,7 +162,7 @@ class History:
     # Reading
 
     def world(self, name: str) -> np.ndarray:
-        """One of the world's attributes at steps 0, 1, 2, ..., as a read-only view."""
+        """The world's attribute `name` at steps 0, 1, 2, ..., as a read-only view."""
         layout = self.memory.layout
         if name not in layout.recorded:
             raise ValueError(f"The model has no column {name!r}. It has {', '.join(layout.public(WORLD))}.")
@@ -196,7 +196,7 @@ class History:
         return [found[number] for number in sorted(found)]
 
     def agents(self, name: str, step: int | None = None) -> np.ndarray:
-        """One recorded attribute, as steps by agents, or of those present at one `step`.
+        """The recorded attribute `name`, as steps by agents, or of those present at one `step`.
 
         A link reads as its agent's place in that. NaN stands for an agent who is absent or lacks it.
         """

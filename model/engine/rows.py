@@ -30,17 +30,17 @@ class World:
         """Set the world's own state at the start, once the agents have set theirs."""
 
     def add_tie(self, one: Agent, other: Agent) -> None:
-        """Ask for a tie. Like the next two, it takes effect at the end of the step."""
+        """Tie the agents `one` and `other`, at the end of the step."""
         self.model.add_tie(one, other)
 
     def remove_tie(self, one: Agent, other: Agent) -> None:
-        """Ask for the tie between two agents to be cut."""
+        """Cut the tie between the agents `one` and `other`, at the end of the step."""
         self.model.remove_tie(one, other)
 
     def add_agent(
         self, node: Any = None, ties: Any = (), agent_class: Any = None, values: Any = None
     ) -> None:
-        """Ask for a newcomer, with the arguments of the model's `add_agent`."""
+        """Bring in a newcomer at the end of the step. The arguments are those of `Model.add_agent`."""
         self.model.add_agent(node, ties, agent_class, values)
 
     def blame(self, agent: Any) -> str:
