@@ -13,17 +13,18 @@ from itinerant.agents.declarations import Parameters
 from itinerant.agents.machinery.native import IS_COMPILING
 from itinerant.agents.validation import unknown_name
 from itinerant.model import settings
-from itinerant.model.blueprint import Blueprint, Cast, blueprint_of, classes_of, first_sentence
+from itinerant.model.blueprint import Blueprint, blueprint_of, first_sentence
+from itinerant.model.cast import Cast, classes_of
 from itinerant.model.changes import Changes
 from itinerant.model.copying import rebind_functions
 from itinerant.model.description import Description, Explanation
 from itinerant.model.engine.collector import Collector, Reporters
 from itinerant.model.engine.history import History
-from itinerant.model.engine.layout import is_ours
 from itinerant.model.engine.memory import Memory
 from itinerant.model.engine.names import AGENT, CLASS, WORLD
 from itinerant.model.engine.rows import Contact, World
 from itinerant.model.engine.runner import Runner
+from itinerant.model.engine.views import is_ours
 from itinerant.model.interventions import Intervention, check_people, read_interventions
 from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import Network, generate_network

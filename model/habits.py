@@ -17,11 +17,11 @@ import numpy as np
 from itinerant.agents.base import Agent
 from itinerant.agents.declarations import OwnParameter
 from itinerant.model.engine.attributes import as_written
-from itinerant.model.engine.layout import is_ours, look_up
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.passes import TURN, Pass
 from itinerant.model.engine.rows import World
 from itinerant.model.engine.source import nested
+from itinerant.model.engine.views import is_ours, look_up
 
 UNSEEDED = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 # What the model calls on one kind of class, and is easily put into another

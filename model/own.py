@@ -10,12 +10,13 @@ from itinerant.agents.base import Agent, Fixed, NetworkAgent
 from itinerant.agents.declarations import Parameters, agent_count, degree, population, rewired_share, topology
 from itinerant.agents.validation import unknown_name
 from itinerant.model.base import Model
-from itinerant.model.blueprint import Blueprint, Cast, first_sentence, in_words
+from itinerant.model.blueprint import Blueprint, first_sentence, in_words
+from itinerant.model.cast import Cast
 from itinerant.model.description import Belief, Choice, Description, Explanation, Look
-from itinerant.model.engine.layout import annotations, look_up
 from itinerant.model.engine.names import AGENT, WORLD
 from itinerant.model.engine.rows import World
 from itinerant.model.engine.shuffling import take_turns
+from itinerant.model.engine.views import annotations, look_up
 from itinerant.model.interventions import SetParameters
 from itinerant.model.named_states import states_of
 from itinerant.model.network_interventions import NETWORK_CHANGES

@@ -17,7 +17,7 @@ from itinerant.agents.declarations import GENERATED_NETWORKS
 from itinerant.agents.validation import unknown_name
 from itinerant.files.content import check_size, decode
 from itinerant.model import MODELS, Model, model_named
-from itinerant.model.engine.layout import is_ours
+from itinerant.model.engine.views import is_ours
 from itinerant.model.network_interventions import newcomer_classes
 from itinerant.model.networks import Network
 from itinerant.model.scenario_script import script

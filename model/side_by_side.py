@@ -14,9 +14,9 @@ import numpy as np
 from itinerant.agents.declarations import Parameters
 from itinerant.model.base import Model
 from itinerant.model.engine.lanes import RUNS, Lanes, lane_program
-from itinerant.model.engine.layout import is_ours, look_up
 from itinerant.model.engine.names import AGENT, BOND, TIE, WORLD, ends
 from itinerant.model.engine.program import Program
+from itinerant.model.engine.views import is_ours, look_up
 from itinerant.model.networks import Network, list_neighbours
 
 MOST_AGENTS = 40  # more fill the vectors by themselves

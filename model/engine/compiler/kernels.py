@@ -5,28 +5,24 @@ one for each method that it only calls, and a stage takes a vector of rows at a 
 Otherwise the rows go one by one, in Python's order.
 """
 
-import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from types import FunctionType
 from typing import Any
 
-from itinerant.model.engine.attributes import Run
 from itinerant.model.engine.compiler.assumptions import Assumptions
 from itinerant.model.engine.compiler.cells import INDEX_BITS
 from itinerant.model.engine.compiler.code import ONE, TRUE, ZERO, Num, literal
-from itinerant.model.engine.compiler.expressions import Frame
 from itinerant.model.engine.compiler.lists import FIRST_FREE, Again
 from itinerant.model.engine.compiler.machine import module
 from itinerant.model.engine.compiler.sequences import LANES, REUSED
-from itinerant.model.engine.compiler.statements import Statements
+from itinerant.model.engine.compiler.stages import Stage, Stages
 from itinerant.model.engine.compiler.values import Row, Span, Value
 from itinerant.model.engine.layout import Layout
 from itinerant.model.engine.names import AGENT, BLOCK, ORDER, TIE, WORLD
 from itinerant.model.engine.passes import Pass
-from itinerant.model.engine.source import Unsupported, definition, local_names
+from itinerant.model.engine.source import Unsupported
 
 START, STOP = Num(int, "%start", bits=INDEX_BITS), Num(int, "%stop", bits=INDEX_BITS)
 WIDE = 32  # lanes for many rows: several vectors hide each other's latency
@@ -39,13 +35,6 @@ class Translation:
     is_independent: bool
     uses_lists: bool
     unshadowed: dict[tuple[str, bool], set[str]]
-
-
-@dataclass
-class Stage:
-    classes: tuple[type, ...]
-    body: Callable[["Writer", Row], Any]
-    is_by_tie: bool = False  # it is one loop over the agent's ties, and no more
 
 
 def translate(
@@ -79,7 +68,7 @@ def translate(
     raise Unsupported("a list keeps changing its kind")
 
 
-class Writer(Statements):
+class Writer(Stages):
     def module(self) -> str:
         return module(self.code.text(), self.layout.size * self.runs, list(self.regions.values()), self.loops)
 
@@ -102,7 +91,7 @@ class Writer(Statements):
                 stage
                 for name, some in methods.items()
                 if name
-                for stage in self._stages(tuple(some), name, None, in_order)
+                for stage in self.stages_of(tuple(some), name, None, in_order)
             ]
         if each.table == WORLD:
             stages[0].body(self, self.world)
@@ -129,10 +118,6 @@ class Writer(Statements):
             self.loop(lambda turn: self._is_before(START, turn, BLOCK, STOP), block, burns=False)
         else:
             take(START, STOP)
-
-    def send(self, row: Row, name: str, *arguments: Value, after: type | None = None) -> None:
-        self.site = (name,)
-        self.member(row, name, after, lambda method: self.call(method, list(arguments), {}))
 
     def _is_before(self, start: Num, turn: Num, stride: int, stop: Num) -> Num:
         return self.compare(
@@ -218,94 +203,3 @@ class Writer(Statements):
         if row.table == TIE:
             return self.compare("ne", self.read(row, "owner").index, self.read(row, "neighbour").index)
         return self.compare("lt", row.index, self.count(row.table))
-
-    # Splitting a pass into stages
-
-    def _stages(
-        self, classes: tuple[type, ...], name: str, after: type | None, whole: bool, depth: int = 0
-    ) -> list[Stage]:
-        found = {id(method := self.assumptions.attribute(cls, name, after)) for cls in classes}
-        one = [Stage(classes, lambda writer, row: writer.send(row, name, after=after))]
-        if whole or len(found) > 1 or not isinstance(method, FunctionType) or depth > 5:
-            return one
-        try:
-            node = definition(method)
-            is_simple = len(local_names(node)) == len(node.args.args) == 1 and isinstance(
-                node, ast.FunctionDef
-            )
-        except Unsupported:
-            return one
-        if any(isinstance(each, ast.Return | ast.Raise | ast.Break) for each in ast.walk(node)):
-            return one
-        match node:
-            case ast.FunctionDef(
-                args=ast.arguments([], [ast.arg(me)]),
-                body=[ast.For() as loop] | [ast.Expr(ast.Constant()), ast.For() as loop],
-            ):
-                if (
-                    ast.unparse(loop.iter) == f"{me}.ties"
-                    and "owner" in self.layout.columns[TIE]
-                    and len(local_names(node)) == 2
-                ):
-                    one[0].is_by_tie = all(
-                        isinstance(self.assumptions.attribute(cls, "ties"), Run) for cls in classes
-                    )
-        if not is_simple:
-            return one
-        self.assumptions.function(method)
-        self.member(Row(AGENT, ONE, classes, "own"), name, after)  # notes what this takes for granted
-        return list(self._split(classes, method, node, node.body, depth))  # type: ignore[arg-type]
-
-    def _split(
-        self,
-        classes: tuple[type, ...],
-        method: FunctionType,
-        node: Any,
-        statements: list[ast.stmt],
-        depth: int,
-    ) -> Iterator[Stage]:
-        me = node.args.args[0].arg
-
-        def inside(act: Callable[[Writer, Frame, Row], Any]) -> Callable[[Writer, Row], None]:
-            def body(writer: Writer, row: Row) -> None:
-                writer.open(frame := Frame(method, node), {me: row})
-                act(writer, frame, row)
-                writer.forget(frame)
-
-            return body
-
-        def under(test: ast.expr, stage: Stage) -> Stage:
-            return Stage(
-                classes,
-                inside(lambda w, frame, row: w.branch(w.test(test, frame), lambda: stage.body(w, row))),
-                stage.is_by_tie,
-            )
-
-        rest: list[ast.stmt] = []
-        for statement in [*statements, None]:
-            parts: Any = None
-            match statement:
-                case ast.Expr(ast.Constant()):
-                    continue
-                case ast.Expr(ast.Call(ast.Attribute(ast.Name(subject), name), [], [])) if subject == me:
-                    parts = self._stages(classes, name, None, False, depth + 1)
-                case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("super"), [], []), name), [], [])):
-                    self.open(frame := Frame(method, node), {me: Row(AGENT, ONE, classes)})
-                    if self.variable("super", frame).thing is super:
-                        parts = self._stages(classes, name, self.parent(frame)[1], False, depth + 1)
-                    self.forget(frame)
-                case ast.If(
-                    ast.Compare(
-                        ast.Attribute(ast.Attribute(ast.Name(subject), "world"), "step"), _, [ast.Constant()]
-                    ) as test,
-                    body,
-                    [],
-                ) if subject == me:
-                    parts = [under(test, stage) for stage in self._split(classes, method, node, body, depth)]
-            if rest and (parts is not None or statement is None):
-                yield Stage(classes, inside(lambda writer, frame, row, rest=rest: writer.block(rest, frame)))  # type: ignore[misc]
-                rest = []
-            if parts is not None:
-                yield from parts
-            elif statement:
-                rest = [*rest, statement]
