@@ -40,9 +40,7 @@ def _is_a_library(name: str) -> bool:
 
 
 def _example(name: str) -> str:
-    found = {
-        each.name[:-3]: each for each in files("itinerant.gallery").iterdir() if each.name.endswith(".py")
-    }
+    found = {path.stem: path for path in Path(str(files("itinerant.gallery"))).glob("[a-z]*.py")}
     if name not in found:
         raise ValueError(
             f"The gallery has no {name!r}. It has {', '.join(sorted(found.keys() - {'starter'}))}."

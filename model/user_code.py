@@ -53,8 +53,8 @@ def find_model(given: Any, folder: Path = Path()) -> type[Model]:
 @cache
 def gallery() -> dict[str, Path]:
     """The example models' files, by name. They are loaded as a user's own would be."""
-    found = sorted(Path(str(each)) for each in files("itinerant.gallery").iterdir())
-    return {path.stem: path for path in found if path.suffix == ".py" and path.stem != "starter"}
+    found = sorted(Path(str(files("itinerant.gallery"))).glob("[a-z]*.py"))
+    return {path.stem: path for path in found if path.stem != "starter"}
 
 
 def gallery_model_called(class_name: str) -> str | None:

@@ -30,10 +30,8 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """An environment with its own itinerant, from a git URL. It borrows this one's dependencies."""
-    folder = tmp_path_factory.mktemp("install")
+def install(folder, editable=False):
+    """An environment with its own itinerant, editable or from a git URL, and this one's dependencies."""
     source, environment, work = folder / "source", folder / "environment", folder / "work"
     for name in (*FOLDERS, "examples/gallery"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -43,7 +41,8 @@ def installed(tmp_path_factory):
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Test"]):
         run(*git, *arguments)
     run("uv", "venv", "--python", sys.executable, environment)
-    run("uv", "pip", "install", "--python", environment, "--no-deps", f"git+{source.as_uri()}", cwd=folder)
+    what = ["-e", source] if editable else [f"git+{source.as_uri()}"]
+    run("uv", "pip", "install", "--python", environment, "--no-deps", *what, cwd=folder)
     (packages,) = environment.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     for name in ("etc", "share"):  # where the widgets' scripts are
@@ -52,6 +51,11 @@ def installed(tmp_path_factory):
     for name in ("model.py", "agents.py"):
         (work / name).write_text("raise RuntimeError('not part of itinerant')")
     return environment / "bin/itinerant", packages, work
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("install"))
 
 
 def test_every_source_file_is_installed_under_one_name(installed):
@@ -69,6 +73,15 @@ def test_run(installed):
     model.run_for(400)
     summary = json.loads(run(program, "run", "workshop", "--seed", 1, "--json", cwd=work))
     assert summary["preference_rise"] == model.summary()["preference_rise"]
+
+
+def test_an_editable_install_has_the_gallery_and_follows_edits(tmp_path):
+    program, _, work = install(tmp_path, editable=True)
+    with (tmp_path / "source/examples/gallery/voter.py").open("a") as file:
+        file.write("# edited\n")
+    run(program, "new", "mine", "--like", "voter", cwd=work)
+    assert (work / "mine.py").read_text().endswith("# edited\n")
+    assert "n_agents" in run(program, "params", "voter", cwd=work)
 
 
 def test_app(installed):
