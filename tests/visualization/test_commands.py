@@ -229,10 +229,12 @@ def test_a_comparison_that_would_miss_a_change_is_refused():
     assert "would miss “hill_strength = 0.0” at step 400" in viewer.ask("compare", steps=400)["error"]
 
 
-def test_cultures_probabilities_follow_from_what_why_shows():
+@pytest.mark.parametrize(("power", "written"), [(1, "habit"), (0.5, "habit^0.5")])
+def test_cultures_probabilities_follow_from_what_why_shows(power, written):
     viewer = Viewer("culture")
+    viewer.do("set", values={"visit_habit_precision": power})
     why = viewer.ask("seek", step=30)["why"]
-    power, sureness = map(float, re.search(r"habit\^(\S+) × exp\(−(\S+) × G", why["rule"]).groups())
+    sureness = float(re.search(re.escape(written) + r" × exp\(−(\S+) × G", why["rule"])[1])
     people = [int((re.findall(r"Any of (\d+)", each["label"]) or [1])[0]) for each in why["choices"]]
     weights = people * np.array(
         [c["habit"] ** power * np.exp(-sureness * c["free_energy"]) for c in why["choices"]]
