@@ -165,7 +165,7 @@ class NetworkModel(Model):
                 "Annotate it, as in `infected: bool = False`."
             )
         about = Description(
-            name=cls.__name__.lower(),
+            name=_name_for(cls),
             title=cls.__name__,
             sentence=first_sentence(cls),
             parameters=NetworkParameters,
@@ -249,6 +249,14 @@ def _measures(blueprint: Blueprint) -> Iterator[tuple[str, str, Any, Any]]:
         kind = type(get_args(note)[0]) if get_origin(note) is Literal else note
         if any(kind is each for each in (float, int, bool)) and name[0] != "_":
             yield f"mean_{name}", name, None, classes
+
+
+def _name_for(cls: type) -> str:
+    """Never a shipped model's, whose scenarios and lessons would then run on this class."""
+    from itinerant.model import MODELS  # which imports this module
+
+    name = cls.__name__.lower()
+    return f"my_{name}" if name in MODELS else name
 
 
 def _colouring(blueprint: Blueprint, name: str | None) -> dict[str, Any]:

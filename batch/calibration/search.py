@@ -17,6 +17,7 @@ from itinerant.batch.calibration.saved import FORMAT_VERSION, Values, defaults_o
 from itinerant.batch.calibration.targets import FRESH_SEEDS_FROM, Target, Targets, read_targets
 from itinerant.batch.conditions import run_conditions
 from itinerant.batch.entries import CLASSES, Source, dotted, nested, read_settings
+from itinerant.batch.scales import Scale
 from itinerant.batch.sweeps.jobs import Measure
 from itinerant.model import MODELS, Model
 from itinerant.model.outcomes import Outcomes
@@ -154,25 +155,21 @@ def _search(
     return _decode(plan, search.result.xfavorite)
 
 
-def _is_logarithmic(low: float, high: float) -> bool:
-    return 0 < 10 * low <= high
+def _scales(plan: Targets) -> dict[str, Scale]:
+    return {name: Scale(low, high, wide=10) for name, (low, high) in plan.fit.items()}
 
 
 def _encode(plan: Targets, values: Values) -> list[float]:
-    point = []
-    for name, (low, high) in plan.fit.items():
-        scale: Any = np.log if _is_logarithmic(low, high) else float
-        point.append((scale(np.clip(values[name], low, high)) - scale(low)) / (scale(high) - scale(low)))
-    return point
+    return [scale.share(values[name]) for name, scale in _scales(plan).items()]
 
 
 def _decode(plan: Targets, point: Sequence[float]) -> Values:
     declared, values = plan.described.description.parameters.declared(), {}
-    for (name, (low, high)), share in zip(plan.fit.items(), point, strict=False):
-        value = low * (high / low) ** share if _is_logarithmic(low, high) else low + (high - low) * share
+    for (name, scale), share in zip(_scales(plan).items(), point, strict=False):
+        value = scale.value(share)
         # A thousandth of the range or finer, in few enough digits to be read.
-        digits = 3 - int(np.floor(np.log10(value if _is_logarithmic(low, high) else high - low)))
-        value = min(max(round(float(value), digits), low), high)
+        digits = 3 - int(np.floor(np.log10(value if scale.is_logarithmic else scale.high - scale.low)))
+        value = min(max(round(value, digits), scale.low), scale.high)
         values[name] = round(value) if declared[name].kind is int else value
     return values
 

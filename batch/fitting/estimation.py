@@ -104,7 +104,7 @@ def _read_ranges(free: Any, case: Case, settings: Mapping[str, Any]) -> list[Ran
             raise ValueError(
                 f"The range of {name} must go from low to high, and goes from {low:g} to {high:g}."
             )
-        ranges.append(Range(name, low, high, declared))
+        ranges.append(Range(low, high, wide=30, name=name, declared=declared))
     return ranges
 
 

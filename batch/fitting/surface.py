@@ -12,33 +12,18 @@ from itinerant.batch.fitting import search
 from itinerant.batch.fitting.cases import Case
 from itinerant.batch.fitting.particle_filter import run_filter
 from itinerant.batch.fitting.scores import with_best_filter
+from itinerant.batch.scales import Scale
 
 FIRST_PARTICLES, MOST_PARTICLES = 32, 2048
 MOST_WORK = 4_000_000  # particles times cells, in one evaluation, unless the caller gives the particles
 QUIET = 0.2  # the noise in a log-likelihood that more particles aim at
-WIDE = 30  # a positive range whose ends differ by this factor is searched by its logarithm
 SEARCH, NOISE, FINAL, HELD_OUT = range(4)  # each has its own luck
 
 
 @dataclass(frozen=True)
-class Range:
+class Range(Scale):
     name: str
-    low: float
-    high: float
     declared: Declaration
-
-    @property
-    def is_wide(self) -> bool:
-        return 0 < WIDE * self.low <= self.high
-
-    def value(self, share: float) -> float:
-        low, high = self.low, self.high
-        value = low * (high / low) ** share if self.is_wide else low + (high - low) * share
-        return high if share >= 1 else float(min(value, high))
-
-    def share(self, value: float) -> float:
-        low, high, value = self.low, self.high, min(max(value, self.low), self.high)
-        return math.log(value / low) / math.log(high / low) if self.is_wide else (value - low) / (high - low)
 
     def is_open(self, lower: float, upper: float) -> bool:
         """Whether the range, and not the data, ends an interval. A short one may end at a natural limit."""

@@ -123,7 +123,7 @@ class WorkshopModel(ExpressionModel):
             "Full model": {},
             "Linear (no Hill term)": {"hill_strength": 0.0},
             "No threshold (K = 0)": {"hill_threshold": 0.0},
-            "Complete model": {"complete_model": True},
+            "Complete (more foresight)": {"complete_model": True},
             "Twenty agents": {"n_agents": 20},
         },
     )

@@ -215,10 +215,14 @@ def test_an_intervention_that_would_do_nothing_is_refused_and_a_mark_names_its_a
 def test_a_class_outlasts_a_condition_and_a_restore():
     viewer = Viewer()
     note = viewer.do("network", class_list(26), filename="class.csv")
-    viewer.do("preset", title="Complete model")
+    viewer.do("preset", title="Complete (more foresight)")
     viewer.do("restore", **viewer.kept())
     (branch,) = viewer.ask("show")["setup"]["branches"]
-    assert (len(branch["people"]["names"]), branch["preset"], branch["note"]) == (26, "Complete model", note)
+    assert (len(branch["people"]["names"]), branch["preset"], branch["note"]) == (
+        26,
+        "Complete (more foresight)",
+        note,
+    )
 
 
 def test_a_comparison_that_would_miss_a_change_is_refused():
@@ -298,6 +302,19 @@ class Person(NetworkAgent):
 
 class Epidemic(NetworkModel):
     agent_class = Person
+
+
+def test_a_model_of_ones_own_does_not_stand_in_for_ours_of_the_same_name():
+    class Culture(NetworkModel):
+        agent_class = Person
+
+    viewer = Viewer(Culture)
+    own = viewer.kept()
+    viewer.do("model", name="culture")
+    assert type(viewer.model) is MODELS["culture"]
+    viewer.do("restore", **own)
+    assert isinstance(viewer.model, Culture)
+    assert type(viewer.session.shelf.build(Scenario("culture", 1, 5, {}))) is MODELS["culture"]
 
 
 def test_a_model_of_ones_own_is_shown_changed_restored_and_saved():

@@ -185,7 +185,9 @@ def test_a_random_walk_over_the_controls_always_shows_pythons_replay(tab, proxy)
         lambda: tab.press("Play").press("Pause"),
         lambda: tab.open("Settings").type("hill_strength", rng.choice([0.2, 0.7, "x"])),
         lambda: tab.open("Settings").type("n_agents", rng.randrange(3, 9)),
-        lambda: tab.open("Settings").choose("Condition", rng.choice(["Full model", "Complete model"])),
+        lambda: tab.open("Settings").choose(
+            "Condition", rng.choice(["Full model", "Complete (more foresight)"])
+        ),
         lambda: tab.open("Intervene").press("Pulse trust"),
         lambda: if_there(tab.open("Intervene").page.get_by_role("button", name="Remove")),
         lambda: if_there(tab.button(rng.choice(["Keep the fork", "Keep the original"]))),
