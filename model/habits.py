@@ -215,7 +215,9 @@ def check_returns(classes: Iterable[type], error: TypeError) -> None:
 
 
 def _may_give_none(code: CodeType) -> bool:
-    steps = [(step.opname, step.argval) for step in dis.get_instructions(code)]
-    return ("RETURN_CONST", None) in steps or (("LOAD_CONST", None), ("RETURN_VALUE", None)) in pairwise(
-        steps
+    # Python 3.12 returns a constant in one instruction. Later versions load it first, each in its own way.
+    return any(
+        (step.opname == "RETURN_CONST" and step.argrepr == "None")
+        or (step.opname == "RETURN_VALUE" and before.argrepr == "None")
+        for before, step in pairwise(dis.get_instructions(code))
     )

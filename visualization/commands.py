@@ -8,7 +8,6 @@ from pathlib import PurePath
 from typing import Any
 
 from itinerant.agents.validation import unknown_name
-from itinerant.model import MODELS
 from itinerant.model.description import Offer
 from itinerant.model.scenario import Scenario
 from itinerant.model.settings import whole_number
@@ -128,9 +127,6 @@ class Commands:
     def do_try(self, lesson: int, trial: int) -> int:
         """Load one of a lesson's things to try. Returns the step to play to."""
         scenarios = lessons.load()[lesson].scenarios(trial)
-        name = scenarios[0].model
-        if not issubclass(own := self.session.shelf.class_for(name), MODELS[name]):
-            raise ValueError(f"This lesson needs our {name} model, which {own.__name__} hides. Rename yours.")
         self.session.open(*(replace(each, steps=0) for each in scenarios))
         return scenarios[0].steps
 

@@ -158,7 +158,7 @@ def test_a_misspelt_attribute_is_shown_with_the_nearest_name():
             self.action = int(self.stamna)
 
     error = Viewer(agent_class=Hasty, interpreted=True).ask("advance", steps=1)["error"]
-    assert "Did you mean: 'stamina'?" in error and "int(self.stamna)" in error
+    assert re.search(r"Did you mean:? '\.?stamina'", error) and "int(self.stamna)" in error
 
 
 def test_the_notebook_view_runs_what_a_script_would():
@@ -302,19 +302,6 @@ class Person(NetworkAgent):
 
 class Epidemic(NetworkModel):
     agent_class = Person
-
-
-def test_a_model_of_ones_own_does_not_stand_in_for_ours_of_the_same_name():
-    class Culture(NetworkModel):
-        agent_class = Person
-
-    viewer = Viewer(Culture)
-    own = viewer.kept()
-    viewer.do("model", name="culture")
-    assert type(viewer.model) is MODELS["culture"]
-    viewer.do("restore", **own)
-    assert isinstance(viewer.model, Culture)
-    assert type(viewer.session.shelf.build(Scenario("culture", 1, 5, {}))) is MODELS["culture"]
 
 
 def test_a_model_of_ones_own_is_shown_changed_restored_and_saved():

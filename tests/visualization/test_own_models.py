@@ -9,7 +9,7 @@ from PIL import Image
 
 from itinerant.agents import NetworkAgent, WorkshopAgent, parameter
 from itinerant.analysis.figures.colours import BLUE, VERMILION
-from itinerant.model import NetworkModel, WorkshopModel
+from itinerant.model import MODELS, NetworkModel, WorkshopModel
 from itinerant.model.contacts import contact_windows
 from itinerant.model.side_by_side import finished
 from itinerant.model.user_code import find_model, gallery
@@ -95,9 +95,13 @@ def test_the_script_of_a_gallery_model_runs():
     assert scope["model"].summary() == viewer.model.summary()
 
 
-def test_a_lesson_says_so_if_a_users_model_has_taken_its_models_name():
-    viewer = Viewer(type("Culture", (Wealth,), {}))
-    assert "Rename" in viewer.ask("try", lesson=3, trial=0)["error"]
+def test_a_users_model_does_not_stand_in_for_ours_of_the_same_name():
+    viewer = Viewer(own := type("Culture", (Wealth,), {}))
+    kept = viewer.kept()
+    viewer.do("try", lesson=3, trial=0)
+    assert type(viewer.model) is MODELS["culture"]
+    viewer.do("restore", **kept)
+    assert isinstance(viewer.model, own)
 
 
 def test_a_users_model_is_not_mistaken_for_the_gallerys_of_the_same_name():
