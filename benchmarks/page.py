@@ -104,6 +104,18 @@ class Server:
         sizes = [self.ask("advance", steps=1) for _ in range(256)]
         return 1000 * (time.process_time() - start) / 256, statistics.mean(sizes)
 
+    def comparison_cost(self, steps: int) -> float:
+        """The least CPU seconds of eight comparisons. The first are one by one, or compile."""
+        costs = []
+        for _ in range(8):
+            start = time.process_time()
+            self.ask("compare", steps=steps, values={"hill_strength": 0})
+            while self.commands.comparison.running:
+                time.sleep(0.01)
+            costs.append(time.process_time() - start)
+        assert not self.commands.comparison.report()["error"]
+        return min(costs)
+
 
 def memory_at_the_limit(name: str, size: int) -> float:
     """The MB that a tab holds with a run and its fork both at the last step allowed, and then rewound."""
@@ -125,6 +137,8 @@ def main() -> None:
         what = f"{size} agents, step 10,000 against 300"
         show(f"{what}: server CPU a frame", f"{late:.2f} ms", late / early, 1.5, at_most=True)
         show(f"{what}: bytes a frame", f"{late_bytes:,.0f}", late_bytes / early_bytes, 1.1, at_most=True)
+    small, large = (Server("workshop", size).comparison_cost(400) for size in (6, 60))
+    show("Compare, 60 agents against 6: server CPU", f"{large:.2f} / {small:.2f} s", large / small, 10, True)
     for name, size in (("workshop", 6), ("workshop", 100), ("workshop", 500), ("culture", 50)):
         held = memory_at_the_limit(name, size)
         show("A tab, forked, at the last step allowed", f"{name}, {size} agents", held, 250, True, " MB")
