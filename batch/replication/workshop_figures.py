@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from itinerant.analysis.figures.colours import state_colours
 from itinerant.analysis.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, VERMILION, label, new_figure
 from itinerant.analysis.synchrony import action_synchrony, state_synchrony
 from itinerant.batch.replication.charts import (
@@ -25,6 +26,14 @@ from itinerant.model.workshop.outcomes import SYNCHRONISED
 
 type Basin = Callable[[str, str], Statistic]
 
+IN_WORDS = {
+    "β": "Action precision, β",
+    "n": "Hill coefficient, n",
+    "σ_S": "Noise in trust",
+    "μ_U": "Preferred empowerment",
+    "η_self": "Gain from expressing",
+}
+
 
 def long_runs(runs: Runs) -> Figure:
     figure = new_figure(10, 4.6)
@@ -35,7 +44,8 @@ def long_runs(runs: Runs) -> Figure:
         axes[str(index)].set_ylim(-0.04, 1.04)
         label(axes[str(index)], "Expression rate, mean of 5 steps" * (index == 0), "Step" * (index == 2))
     shares = runs["default"][["mean_rest", "mean_chat", "mean_expression"]].mean()
-    axes["actions"].bar(["Rest", "Chat", "Express"], shares, color=(GREY, BLUE, VERMILION))
+    actions = ["Rest", "Chat", "Express"]
+    axes["actions"].bar(actions, shares, color=state_colours(actions))
     label(axes["actions"], "Actions in 400 steps", y="Share, over all seeds")
     return figure
 
@@ -50,7 +60,7 @@ def scan(
         draw_estimates(axes, runs, list(cells), (share_at(symbol, value) for value in cells))
         draw_paper(axes, list(cells), (share for share, _ in cells.values()))
         as_shares(axes)
-        label(axes, x=symbol, y=PASS_RATE * (axes is row[0]))
+        label(axes, x=IN_WORDS[symbol], y=PASS_RATE * (axes is row[0]))
     return add_legend(figure)
 
 
@@ -112,7 +122,7 @@ def sensitivity(runs: Runs, ranges: Mapping[str, tuple[str, Sequence[float]]], b
 
 def criticality(runs: Runs, offsets: np.ndarray) -> Figure:
     figure, (loop, *row) = row_of(4, sharex=True)
-    x = "Change in b_S"
+    x = "Change in trust's baseline"
     for condition, colour in (("learning", VERMILION), ("no learning", GREEN)):
         rising, falling = np.split(runs[condition].filter(like="stage").mean().to_numpy(), 2)
         loop.plot(offsets, rising, color=colour, label=f"Rising, {condition}")
@@ -147,7 +157,7 @@ def gating(runs: Runs) -> Figure:
     figure, row = row_of(len(runs), 2.6, sharey=True)
     for axes, gate in zip(row, runs, strict=True):
         axes.plot(runs.example(gate).history.agents("preferred_empowerment"), color=BLUE, lw=0.7)
-        label(axes, f"Gating: {gate}", "Step", "μ_U" * (axes is row[0]))
+        label(axes, f"Gating: {gate}", "Step", "Preferred empowerment" * (axes is row[0]))
     return figure
 
 
@@ -172,7 +182,7 @@ def synchrony(runs: Runs) -> Figure:
     axes.plot(state_synchrony(agents("empowerment")[1:]), color=VERMILION, lw=1, label="Empowerment")
     axes.plot(state_synchrony(agents("trust_mean")[1:]), color=GREEN, lw=1, label="Beliefs about trust")
     axes.axhline(SYNCHRONISED, color=GREY, zorder=0)
-    label(axes, x="Step", y="R")
+    label(axes, x="Step", y="Synchrony, R")
     return add_legend(figure)
 
 
@@ -183,7 +193,9 @@ def topologies(runs: Runs, table: Mapping[str, tuple[str, Sequence[str], Any]]) 
         draw_paper(axes, list(runs), printed)
         axes.margins(0.2)
         axes.set_ylim(bottom=0)
-        label(axes, PASS_RATE if outcome == PASSES else title)
+        label(axes, title, y=PASS_RATE * (outcome == PASSES))
+        if outcome == PASSES:
+            as_shares(axes)
     return add_legend(figure)
 
 
@@ -195,7 +207,7 @@ def heterogeneity(runs: Runs, table: Mapping[str, Sequence[str]], spreads: Seque
         )
         draw_paper(axes, [float(spread)], [rate])
         as_shares(axes)
-        label(axes, x=f"CV of {symbol}", y=PASS_RATE * (axes is row[0]))
+        label(axes, IN_WORDS[symbol], "Spread among agents (CV)", PASS_RATE * (axes is row[0]))
     return add_legend(figure)
 
 
