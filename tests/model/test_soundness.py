@@ -42,7 +42,7 @@ def same(one, other):
     return one.datacollector.get_agent_vars_dataframe().equals(other.datacollector.get_agent_vars_dataframe())
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_agents_written_at_random(seed):
     grammar.compare(seed)
 

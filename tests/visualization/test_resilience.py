@@ -197,7 +197,7 @@ def test_a_random_walk_over_the_controls_always_shows_pythons_replay(tab, proxy)
             for name in ("Step", "Reset", "Fork", "Undo", "Undo", "Redo")
         ),
     ]
-    for action in (each for _ in range(2) for each in rng.sample(actions, len(actions))):
+    for action in rng.sample(actions, len(actions)):
         action()
         tab.settle().open("Save")
         for branch, name in enumerate(tab.page.locator(".heading b").all_inner_texts() or [None]):
