@@ -3,13 +3,13 @@
 import keyword
 import re
 import sys
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from itinerant.cli.folders import refuse_existing
+from itinerant.gallery import FILES
 
 MODEL_CLASS = re.compile(r"^class \w+(?=\(\w+Model\))", re.MULTILINE)
 
@@ -40,9 +40,8 @@ def _is_a_library(name: str) -> bool:
 
 
 def _example(name: str) -> str:
-    found = {path.stem: path for path in Path(str(files("itinerant.gallery"))).glob("[a-z]*.py")}
-    if name not in found:
+    if name not in FILES:
         raise ValueError(
-            f"The gallery has no {name!r}. It has {', '.join(sorted(found.keys() - {'starter'}))}."
+            f"The gallery has no {name!r}. It has {', '.join(sorted(FILES.keys() - {'starter'}))}."
         )
-    return found[name].read_text("utf-8")
+    return FILES[name].read_text("utf-8")

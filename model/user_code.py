@@ -8,9 +8,7 @@ import sysconfig
 import traceback
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from importlib import import_module, invalidate_caches
-from importlib.resources import files
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +16,7 @@ from typing import Any
 
 from itinerant.agents.validation import unknown_name
 from itinerant.files.content import read_bytes
+from itinerant.gallery import FILES
 from itinerant.model import MODELS, Model
 
 LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))
@@ -50,11 +49,9 @@ def find_model(given: Any, folder: Path = Path()) -> type[Model]:
     return found
 
 
-@cache
 def gallery() -> dict[str, Path]:
     """The example models' files, by name. They are loaded as a user's own would be."""
-    found = sorted(Path(str(files("itinerant.gallery"))).glob("[a-z]*.py"))
-    return {path.stem: path for path in found if path.stem != "starter"}
+    return {name: path for name, path in FILES.items() if name != "starter"}
 
 
 def gallery_model_called(class_name: str) -> str | None:
